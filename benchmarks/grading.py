@@ -21,9 +21,9 @@ import psutil
 from dmlib.exercises.data import decode, source
 from dmlib.exercises.notebooks import code, notebook
 from dmlib.grading.demo import right_answers
-from dmlib.grading.files import write
 from dmlib.grading.handouts import assign, choose, handout, notebook_text
 from dmlib.grading.key import Key
+from dmlib.tables.writing import write
 
 BIN = Path(sys.executable).parent
 # nbgrader finds its helper programs on the PATH. One BLAS thread is what our sandbox gives, too.

@@ -37,7 +37,7 @@ def start(arguments: Namespace) -> None:
 
 def slides(arguments: Namespace) -> None:
     """Make a deck, in one HTML file, from the cells of a notebook that are marked as slides."""
-    from dmlib.slides import deck
+    from dmlib.export.decks import deck
 
     for notebook in arguments.notebooks:
         path = (arguments.out or notebook.parent) / f"{notebook.stem}.slides.html"

@@ -13,7 +13,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from dmlib.association.baskets import Itemset, Level, bitset, exact, holders
+from dmlib.association.baskets import Itemset, Level, exact, holders
 from dmlib.association.candidates import (
     count_candidates,
     next_level,
@@ -22,6 +22,7 @@ from dmlib.association.candidates import (
 )
 from dmlib.association.constraints import Constraint
 from dmlib.association.rules import find_rules
+from dmlib.engines.bitsets import bitset
 from dmlib.validation import check_count, check_limit
 
 CANDIDATES_PER_ITEMSET = 10  # one pass may join this many times max_itemsets

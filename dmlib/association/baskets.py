@@ -71,14 +71,3 @@ def holders(baskets: Iterable[Iterable[Any]]) -> tuple[dict[Any, list[int]], int
         if pd.isna(item):
             raise ValueError(f"Basket {held[0]} has a missing item ({item}): drop the missing values first.")
     return {item: positions[item] for item in in_order(positions)}, n
-
-
-def bitset(positions: list[int]) -> int:
-    """The integer whose bits are 1 at these increasing positions. ``&`` then intersects two sets of baskets.
-
-    >>> bin(bitset([0, 2, 3]))
-    '0b1101'
-    """
-    bits = np.zeros(positions[-1] + 1, dtype=bool)
-    bits[np.fromiter(positions, int, len(positions))] = True
-    return int.from_bytes(np.packbits(bits, bitorder="little").tobytes(), "little")

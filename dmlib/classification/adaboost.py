@@ -9,9 +9,9 @@ import numpy as np
 
 from dmlib.classification.trees.base import OnTrees
 from dmlib.classification.trees.cart import members
-from dmlib.classification.trees.columns import new_rows, training_rows
 from dmlib.classification.trees.growth import Grower
 from dmlib.classification.trees.structure import Tree
+from dmlib.engines.tree_columns import new_rows, training_rows
 from dmlib.numerics import TIE, first_best, last, shares_of, softmax
 from dmlib.validation import check_count, check_number
 

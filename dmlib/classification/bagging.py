@@ -10,8 +10,8 @@ from sklearn.utils import check_random_state
 
 from dmlib.classification.trees.base import OnTrees
 from dmlib.classification.trees.cart import DecisionTree, members
-from dmlib.classification.trees.columns import Sample, new_rows, training_rows
 from dmlib.classification.trees.growth import Grower
+from dmlib.engines.tree_columns import Sample, new_rows, training_rows
 from dmlib.numerics import first_best, shares_of
 from dmlib.validation import check_count
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dmlib.engines.kernel_cache import BLOCK
+
 KERNELS = ("linear", "poly", "rbf")
-BLOCK = 2**16  # kernel values computed at a time
-CACHE = 2**23  # kernel values remembered during a fit: 64 MB
 
 
 @dataclass(frozen=True)
@@ -49,37 +49,3 @@ class Kernel:
         if self.name == "rbf":
             return np.exp(products.clip(-100, 0, out=products), out=products)  # exp is slow to underflow
         return (self.gamma * products + self.coef0) ** self.degree if self.name == "poly" else products
-
-
-class KernelMatrix:
-    """The kernel of every pair of training rows. A row of it is computed when needed, and kept while there is room."""
-
-    def __init__(self, kernel: Kernel, X: np.ndarray) -> None:
-        self.kernel, self.X = kernel, X
-        self.left, self.right = kernel.factors(X, X)
-        self.right = np.asfortranarray(self.right)  # it is used transposed
-        self.cache = np.empty((min(len(X), CACHE // len(X) + 1), len(X)))
-        self.place, self.used = np.full(len(X), -1), 0
-
-    def among(self, rows: np.ndarray) -> np.ndarray:
-        """The square part of the matrix that these rows share."""
-        return self.kernel.finish(self.left[rows] @ self.right[rows].T)
-
-    def times(self, weights: np.ndarray) -> np.ndarray:
-        """The matrix times a vector, most of which is 0."""
-        rows = np.flatnonzero(weights != 0)
-        if self.kernel.name == "linear":
-            return self.X @ (weights[rows] @ self.X[rows])
-        total, size = np.zeros(len(weights)), min(len(self.cache), max(8, BLOCK // len(weights)))
-        for start in range(0, len(rows), size):
-            block = rows[start : start + size]
-            total += weights[block] @ self._rows(block)
-        return total
-
-    def _rows(self, rows: np.ndarray) -> np.ndarray:
-        if self.used + (self.place[rows] < 0).sum() > len(self.cache):
-            self.place[:], self.used = -1, 0  # full: start afresh
-        new = rows[self.place[rows] < 0]
-        self.cache[self.used : self.used + len(new)] = self.kernel.finish(self.left[new] @ self.right.T)
-        self.place[new], self.used = self.used + np.arange(len(new)), self.used + len(new)
-        return self.cache[self.place[rows]]

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dmlib.classification.kernels import KernelMatrix
+from dmlib.engines.kernel_cache import KernelMatrix
 
 WORST = 100  # rows taken into a round from each end of the asks
 MOST_FREE = 1000  # free rows taken into a round: this bounds the kernel values held in memory

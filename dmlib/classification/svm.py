@@ -10,8 +10,9 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from dmlib.classification.base import DecisionClassifier
-from dmlib.classification.kernels import KERNELS, Kernel, KernelMatrix
+from dmlib.classification.kernels import KERNELS, Kernel
 from dmlib.classification.smo import Dual, State, smo
+from dmlib.engines.kernel_cache import KernelMatrix
 from dmlib.validation import check_choice, check_count, check_limit, check_number, class_codes, numeric_input
 
 STEPS_KEPT = 12

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClusterMixin
 
-from dmlib.clustering.chains import chained_groups, nearest
+from dmlib.engines.connected_points import chained_groups, nearest
 from dmlib.validation import check_count, check_number, numeric_input, row_names
 
 NOISE = -1

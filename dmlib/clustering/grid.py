@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClusterMixin
 
-from dmlib.clustering.chains import chained_groups
 from dmlib.clustering.dbscan import NOISE
+from dmlib.engines.connected_points import chained_groups
 from dmlib.validation import check_count, check_number, numeric_input
 
 

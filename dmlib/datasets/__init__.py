@@ -1,7 +1,5 @@
 """The course's data, and the readers for your own files."""
 
-from dmlib.datasets.baskets import read_baskets
-from dmlib.datasets.inspection import audit, screen
 from dmlib.datasets.photograph import photo
 from dmlib.datasets.published import (
     churn,
@@ -23,7 +21,9 @@ from dmlib.datasets.simulated import new_pixel, new_signal, pixels, radar
 from dmlib.datasets.skin import fetch_skin
 from dmlib.datasets.small import buys_computer, five_objects, svm_points, tennis, tenure
 from dmlib.datasets.splitting import split
-from dmlib.datasets.tables import read_table
+from dmlib.tables.baskets import read_baskets
+from dmlib.tables.inspection import audit, screen
+from dmlib.tables.reading import read_table
 
 __all__ = [
     "audit",

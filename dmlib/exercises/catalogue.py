@@ -38,7 +38,9 @@ class Bank:
 
 def lesson_names() -> list[str]:
     """The lessons that have a bank, in the course's order."""
-    return sorted(module.name for module in pkgutil.iter_modules([str(Path(__file__).parent / "banks")]))
+    return sorted(
+        module.name for module in pkgutil.iter_modules([str(Path(__file__).parent.with_name("banks"))])
+    )
 
 
 def _code(lesson: str) -> str:
@@ -55,7 +57,7 @@ def load_bank(lesson: str) -> Bank:
     if (name := find_lesson(lesson)) is None:
         known = ", ".join(name.partition("_")[0] for name in lesson_names())
         raise ValueError(f"There is no lesson {lesson!r}. The lessons are {known}.")
-    module = import_module(f"dmlib.exercises.banks.{name}")
+    module = import_module(f"dmlib.banks.{name}")
     return Bank(name, module.TITLE, module.EXERCISES)
 
 

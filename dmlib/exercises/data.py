@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dmlib.worked.blocks import Block, Code, Document, Table, Text, document
+from dmlib.text.blocks import Block, Code, Document, Table, Text, document
 
 MOST_ROWS = 20  # a longer table is for code to read, so only its top is shown
 WIDTH = 80  # of a line of code that the site shows whole

@@ -17,7 +17,7 @@ from dmlib.exercises.forms import Form, FormError
 from dmlib.exercises.kinds import Analyse, AnyExercise, Computed, Explain, Implement, Redraw, require
 from dmlib.exercises.tasks import Task, Variant, lottery
 from dmlib.exercises.verdicts import results_agree
-from dmlib.worked.blocks import Code, Text, document
+from dmlib.text.blocks import Code, Text, document
 
 MOST_DRAWS = 2000
 VISIBLE_CALLS, HIDDEN_CALLS = 2, 12

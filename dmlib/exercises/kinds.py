@@ -8,7 +8,7 @@ from numpy.random import RandomState
 
 from dmlib.exercises.data import Data
 from dmlib.exercises.forms import Form, Prose
-from dmlib.worked.blocks import Document
+from dmlib.text.blocks import Document
 
 
 class Redraw(Exception):

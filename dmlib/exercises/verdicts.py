@@ -7,7 +7,7 @@ from dmlib.exercises.data import source
 from dmlib.exercises.forms import Form, ListOf, Number, Partition, Record, UpToSign
 from dmlib.exercises.replies import Reply
 from dmlib.exercises.tasks import Task, Variant
-from dmlib.worked.blocks import Text
+from dmlib.text.blocks import Text
 
 HEADLINES = {
     "right": "✔ Right.",

@@ -13,7 +13,7 @@ from dmlib.exercises.drawing import draw, task_of
 from dmlib.exercises.replies import call, reply_to
 from dmlib.exercises.tasks import Task, Variant, pick, student_id
 from dmlib.exercises.verdicts import Verdict, judge_form, judge_function, judge_value
-from dmlib.worked.blocks import Code, Document, Text, document
+from dmlib.text.blocks import Code, Document, Text, document
 
 PACK_FORMAT = 1
 

@@ -13,12 +13,12 @@ from tqdm import tqdm
 from dmlib import __version__
 from dmlib.exercises.replies import Reply
 from dmlib.exercises.tasks import student_id
-from dmlib.grading.files import write_json
 from dmlib.grading.key import Key
 from dmlib.grading.running import Replay, Run
 from dmlib.grading.sandbox import Sandbox
 from dmlib.grading.submissions import WAYS_OUT, read_submission
 from dmlib.grading.uploads import Sender, Unreadable, Upload, sender_of
+from dmlib.tables.writing import write_json
 
 IGNORE = "ignore"
 

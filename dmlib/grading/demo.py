@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from dmlib.grading.files import csv_text, write
 from dmlib.grading.handouts import assign, choose, handout, notebook_text
 from dmlib.grading.key import Key
+from dmlib.tables.writing import csv_text, write
 
 LESSONS = ("aula01", "aula05")
 POOL = 8

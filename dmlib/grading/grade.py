@@ -8,7 +8,6 @@ from pathlib import Path
 from dmlib.grading import pages
 from dmlib.grading.attempts import IGNORE, Attempt, Examiner
 from dmlib.grading.attention import answers_to_look_at, listing, replaced_marks, sheets_to_fill
-from dmlib.grading.files import csv_text, write, xlsx_bytes
 from dmlib.grading.key import Key
 from dmlib.grading.marking import offer_marks, offer_review, read_decisions, read_marks
 from dmlib.grading.matching import match
@@ -18,6 +17,7 @@ from dmlib.grading.sandbox import HOW_TO_GET_ONE, Sandbox, why_no_sandbox
 from dmlib.grading.scoring import Result, grade_rows, score
 from dmlib.grading.sheets import Sheet, read_roster
 from dmlib.grading.uploads import open_uploads
+from dmlib.tables.writing import csv_text, write, xlsx_bytes
 
 
 @dataclass(frozen=True)

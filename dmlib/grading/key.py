@@ -13,7 +13,7 @@ from dmlib.exercises.drawing import check_standalone, draw, task_of
 from dmlib.exercises.kinds import AnyExercise
 from dmlib.exercises.tasks import Task, Variant, pick
 from dmlib.exercises.workbooks import pack
-from dmlib.grading.files import write_json
+from dmlib.tables.writing import write_json
 
 FORMAT = 1
 LARGEST_POOL = 1000

@@ -7,11 +7,11 @@ from typing import Any
 
 from dmlib.exercises.tasks import student_id
 from dmlib.grading.attempts import IGNORE
-from dmlib.grading.files import write, xlsx_bytes
 from dmlib.grading.records import Mark, Records
 from dmlib.grading.scoring import Result, version_of
 from dmlib.grading.sheets import IDS, Sheet, fold
 from dmlib.grading.uploads import Upload
+from dmlib.tables.writing import write, xlsx_bytes
 
 
 def read_marks(sheet: Sheet, results: list[Result]) -> dict[tuple[str, str, str], Mark]:

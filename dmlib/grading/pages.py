@@ -16,7 +16,7 @@ from dmlib.exercises.verdicts import HEADLINES
 from dmlib.exercises.workbooks import shown
 from dmlib.grading.key import Key
 from dmlib.grading.scoring import Answer, Result
-from dmlib.markup import to_html
+from dmlib.text.html import to_html
 
 BINS = 10
 

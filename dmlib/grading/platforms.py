@@ -7,14 +7,14 @@ from functools import cached_property
 from html import escape
 from pathlib import Path
 
-from dmlib.datasets.cells import as_text
-from dmlib.datasets.grids import read_grid
 from dmlib.exercises.tasks import student_id
-from dmlib.grading.files import csv_text
 from dmlib.grading.key import Key
 from dmlib.grading.names import is_same_name
 from dmlib.grading.scoring import Answer, Result
 from dmlib.grading.sheets import fold, whole_numbers
+from dmlib.tables.cells import as_text
+from dmlib.tables.grids import read_grid
+from dmlib.tables.writing import csv_text
 
 CANVAS_IDENTITY = (
     "student",

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from dmlib.grading.files import write_json
 from dmlib.grading.key import Key
 from dmlib.grading.sheets import Student
+from dmlib.tables.writing import write_json
 
 FORMAT = 1
 FILE = "records.json"

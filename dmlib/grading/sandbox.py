@@ -15,7 +15,7 @@ from typing import Any
 from dmlib.grading.seccomp import PROCESSORS, one_process_filter
 
 PACKAGE = Path(__file__).resolve().parent.parent
-SOLUTIONS = ("dmlib/exercises/banks", "dmlib/course")
+SOLUTIONS = ("dmlib/banks", "dmlib/course")
 SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/etc/alternatives")
 SCRATCH = "/tmp/scratch"  # not /tmp itself, where Python may be installed
 SCRATCH_SIZE = 128 * 2**20

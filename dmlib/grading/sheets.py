@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from dmlib.datasets.cells import MISSING, number
-from dmlib.datasets.tables import read_cells
 from dmlib.exercises.tasks import student_id
+from dmlib.tables.cells import MISSING, number
+from dmlib.tables.reading import read_cells
 
 # In order of preference, as written by fold().
 IDS = (

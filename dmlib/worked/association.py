@@ -9,9 +9,9 @@ from dmlib.association.baskets import Itemset, in_order
 from dmlib.association.candidates import missing_subset
 from dmlib.association.constraints import fixed_items
 from dmlib.association.notation import format_itemset, format_rule
-from dmlib.worked.blocks import Block, Document, Step, Table, Text, cut_short, document
+from dmlib.text.blocks import Block, Document, Step, Table, Text, cut_short, document
+from dmlib.text.notation import decimal, ratio, significant
 from dmlib.worked.dispatch import narrate_fit, narrate_prediction
-from dmlib.worked.notation import decimal, ratio, significant
 
 MOST_ROWS = 30  # of a table that is shown whole
 FIRST_ROWS = 8  # of one that is not

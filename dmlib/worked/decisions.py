@@ -3,7 +3,7 @@
 import numpy as np
 
 from dmlib.numerics import best_classes
-from dmlib.worked.blocks import Document, Text, document
+from dmlib.text.blocks import Document, Text, document
 
 
 def decision(classes: np.ndarray, scores: np.ndarray, reason: str = "The largest score decides") -> Document:

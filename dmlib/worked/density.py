@@ -7,10 +7,10 @@ from scipy.spatial.distance import cdist
 
 from dmlib.clustering.dbscan import DBSCAN, NOISE
 from dmlib.clustering.grid import GridClustering
+from dmlib.text.blocks import Block, Document, Step, Text, document, first_lines
+from dmlib.text.notation import significant, vector
 from dmlib.validation import column_names
-from dmlib.worked.blocks import Block, Document, Step, Text, document, first_lines
 from dmlib.worked.dispatch import narrate_fit
-from dmlib.worked.notation import significant, vector
 
 MOST_ROWS = 16
 MOST_NAMES = 10

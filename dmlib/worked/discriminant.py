@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from dmlib.classification.discriminant import Discriminant, LinearDiscriminant, QuadraticDiscriminant
-from dmlib.worked.blocks import Block, Document, Formula, Step, Table, Text, cut_short, document
+from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, cut_short, document
+from dmlib.text.notation import decimal, latex, ratio
 from dmlib.worked.decisions import decision
 from dmlib.worked.dispatch import narrate_fit, narrate_prediction
 from dmlib.worked.linear_parts import (
@@ -18,7 +19,6 @@ from dmlib.worked.linear_parts import (
     names_in_use,
     square,
 )
-from dmlib.worked.notation import decimal, latex, ratio
 
 MOST_CLASSES = 4
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dmlib.worked.blocks import Document, Text, document
+from dmlib.text.blocks import Document, Text, document
 
 
 @singledispatch

@@ -12,10 +12,10 @@ from dmlib.classification.bagging import Bagging
 from dmlib.classification.trees.cart import DecisionTree
 from dmlib.classification.trees.rules import condition
 from dmlib.classification.voting import Voting
-from dmlib.worked.blocks import Block, Document, Formula, Step, Table, Text, cut_short, document
+from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, cut_short, document
+from dmlib.text.notation import decimal, latex, significant
 from dmlib.worked.decisions import decision
 from dmlib.worked.dispatch import narrate_fit, narrate_prediction
-from dmlib.worked.notation import decimal, latex, significant
 from dmlib.worked.trees import brief
 
 MOST_TREES = 7

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from dmlib.evaluation import ROC, Outcomes
-from dmlib.worked.blocks import Block, Document, Formula, Step, Table, Text, document
+from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, document
+from dmlib.text.notation import decimal, latex, ratio, significant
 from dmlib.worked.dispatch import narrate_fit
-from dmlib.worked.notation import decimal, latex, ratio, significant
 
 MOST_ROWS = 16
 DEFINITIONS = {

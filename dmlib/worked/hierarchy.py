@@ -7,9 +7,9 @@ import numpy as np
 from dmlib.clustering.agnes import Agnes, Stage
 from dmlib.clustering.diana import Diana, Round, splinter_rounds
 from dmlib.clustering.hierarchy import FEW_ROWS, Hierarchy, branches
-from dmlib.worked.blocks import Block, Document, Formula, Step, Table, Text, document
+from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, document
+from dmlib.text.notation import significant
 from dmlib.worked.dispatch import narrate_fit
-from dmlib.worked.notation import significant
 
 SHOWN = 5  # joins at each end of a large tree, and names in a large cluster
 MOST_CLUSTERS = 12

@@ -8,10 +8,10 @@ from scipy.spatial.distance import cdist
 
 from dmlib.clustering.centres import nearest_centre
 from dmlib.clustering.kmeans import Iteration, KMeans
+from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, document
+from dmlib.text.notation import significant
 from dmlib.validation import column_names
-from dmlib.worked.blocks import Block, Document, Formula, Step, Table, Text, document
 from dmlib.worked.dispatch import narrate_fit, narrate_prediction
-from dmlib.worked.notation import significant
 
 MOST_ROWS = 15
 MOST_COLUMNS = 8

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from dmlib.clustering.kmedoids import KMedoids, Move, swap_costs
-from dmlib.worked.blocks import Block, Document, Step, Table, Text, document, first_lines
+from dmlib.text.blocks import Block, Document, Step, Table, Text, document, first_lines
+from dmlib.text.notation import significant
 from dmlib.worked.dispatch import narrate_fit
-from dmlib.worked.notation import significant
 
 MOST_ROWS = 12
 MOST_MOVES = 12

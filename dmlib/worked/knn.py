@@ -8,10 +8,10 @@ import pandas as pd
 from dmlib.classification.knn import KNN
 from dmlib.classification.neighbours import NeighbourModel
 from dmlib.numerics import best_classes
+from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, cut_short, document
+from dmlib.text.notation import decimal, ratio, significant
 from dmlib.validation import column_names, matrix
-from dmlib.worked.blocks import Block, Document, Formula, Step, Table, Text, cut_short, document
 from dmlib.worked.dispatch import narrate_fit, narrate_prediction
-from dmlib.worked.notation import decimal, ratio, significant
 
 MOST_ROWS = 15
 MOST_COLUMNS = 4

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from dmlib.text.blocks import Text
+from dmlib.text.notation import latex, significant
 from dmlib.validation import column_names
-from dmlib.worked.blocks import Text
-from dmlib.worked.notation import latex, significant
 
 LARGEST_MATRIX = 4
 MOST_TERMS = 12

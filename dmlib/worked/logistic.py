@@ -7,7 +7,8 @@ import pandas as pd
 
 from dmlib.classification.linear import CODINGS, LeastSquaresClassifier, LinearClassifier
 from dmlib.classification.logistic import LogisticRegression
-from dmlib.worked.blocks import Block, Document, Formula, Step, Table, Text, document, first_lines
+from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, document, first_lines
+from dmlib.text.notation import decimal, significant
 from dmlib.worked.decisions import decision
 from dmlib.worked.dispatch import narrate_fit, narrate_prediction
 from dmlib.worked.linear_parts import (
@@ -19,7 +20,6 @@ from dmlib.worked.linear_parts import (
     names_in_use,
     square,
 )
-from dmlib.worked.notation import decimal, significant
 
 MOST_STEPS = 10
 

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from dmlib.clustering.mixture import GaussianMixture, Iteration, Mixture
-from dmlib.worked.blocks import Block, Document, Formula, Step, Table, Text, cut_short, document
+from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, cut_short, document
+from dmlib.text.notation import decimal, significant
 from dmlib.worked.dispatch import narrate_fit, narrate_prediction
-from dmlib.worked.notation import decimal, significant
 
 MOST_ROWS = 10
 MOST_VALUES = 6

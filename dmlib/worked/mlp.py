@@ -12,10 +12,10 @@ import pandas as pd
 
 from dmlib.classification.mlp import MLP
 from dmlib.classification.network import Backpropagation, Network
+from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, document
+from dmlib.text.notation import decimal, vector
 from dmlib.validation import matrix
-from dmlib.worked.blocks import Block, Document, Formula, Step, Table, Text, document
 from dmlib.worked.dispatch import narrate_fit, narrate_prediction
-from dmlib.worked.notation import decimal, vector
 
 MOST_UNITS = 6  # of each layer
 MOST_WEIGHTS = 16

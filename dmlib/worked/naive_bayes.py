@@ -9,11 +9,11 @@ import pandas as pd
 
 from dmlib.classification.attributes import Bells, Counts
 from dmlib.classification.naive_bayes import NaiveBayes
+from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, cut_short, document
+from dmlib.text.notation import decimal, latex, ratio, significant
 from dmlib.validation import column_names
-from dmlib.worked.blocks import Block, Document, Formula, Step, Table, Text, cut_short, document
 from dmlib.worked.decisions import decision
 from dmlib.worked.dispatch import narrate_fit, narrate_prediction
-from dmlib.worked.notation import decimal, latex, ratio, significant
 
 MOST_ATTRIBUTES = 10
 MOST_VALUES = 12

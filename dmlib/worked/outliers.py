@@ -1,9 +1,9 @@
 """Discordancy tests on the board: each statistic against its critical value."""
 
 from dmlib.outliers import Discordancy, DiscordancySeries
-from dmlib.worked.blocks import Document, Formula, Step, Table, Text, cut_short, document
+from dmlib.text.blocks import Document, Formula, Step, Table, Text, cut_short, document
+from dmlib.text.notation import decimal, latex, significant
 from dmlib.worked.dispatch import narrate_fit
-from dmlib.worked.notation import decimal, latex, significant
 
 MOST_ROUNDS = 12
 SUSPECTS = {

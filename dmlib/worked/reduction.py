@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from dmlib.reduction import PCA
+from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, cut_short, document
+from dmlib.text.notation import decimal, latex, significant
 from dmlib.validation import column_names
-from dmlib.worked.blocks import Block, Document, Formula, Step, Table, Text, cut_short, document
 from dmlib.worked.dispatch import narrate_fit, narrate_prediction
-from dmlib.worked.notation import decimal, latex, significant
 
 MOST = 6  # attributes, and components
 

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from dmlib.regression import CurveFit, KNNRegressor, LinearRegression, linearise
+from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, cut_short, document
+from dmlib.text.notation import decimal, latex, significant
 from dmlib.validation import column_names, matrix
-from dmlib.worked.blocks import Block, Document, Formula, Step, Table, Text, cut_short, document
 from dmlib.worked.dispatch import narrate_fit, narrate_prediction
 from dmlib.worked.knn import nearest_rows
-from dmlib.worked.notation import decimal, latex, significant
 
 MOST_UNKNOWNS = 5
 MOST_ROWS = 12

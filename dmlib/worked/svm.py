@@ -8,10 +8,10 @@ import pandas as pd
 
 from dmlib.classification.kernels import Kernel
 from dmlib.classification.svm import SVM
+from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, document, first_lines
+from dmlib.text.notation import decimal, latex, significant
 from dmlib.validation import column_names, matrix
-from dmlib.worked.blocks import Block, Document, Formula, Step, Table, Text, document, first_lines
 from dmlib.worked.dispatch import narrate_fit, narrate_prediction
-from dmlib.worked.notation import decimal, latex, significant
 
 MOST_ROWS = 10
 MOST_COLUMNS = 4

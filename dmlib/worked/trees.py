@@ -11,15 +11,15 @@ import pandas as pd
 from dmlib.classification.trees.base import TreeClassifier
 from dmlib.classification.trees.cart import DecisionTree, best_split
 from dmlib.classification.trees.chaid import CHAID, bonferroni, chi_square, log_p_value
-from dmlib.classification.trees.columns import MISSING, Sample, new_rows
 from dmlib.classification.trees.impurity import CRITERIA, gain
 from dmlib.classification.trees.multiway import MultiwayTree
 from dmlib.classification.trees.rules import Rule, condition, conditions
+from dmlib.engines.tree_columns import MISSING, Sample, new_rows
 from dmlib.numerics import TIE
-from dmlib.worked.blocks import Block, Document, Formula, Step, Table, Text, cut_short, document
+from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, cut_short, document
+from dmlib.text.notation import decimal, latex, ratio, significant
 from dmlib.worked.decisions import decision
 from dmlib.worked.dispatch import narrate_fit, narrate_prediction
-from dmlib.worked.notation import decimal, latex, ratio, significant
 
 MOST_NODES = 4
 MOST_LINES = 12

@@ -15,8 +15,9 @@ from sklearn.svm import SVC
 
 from dmlib import datasets
 from dmlib.classification import SVM
-from dmlib.classification.kernels import KERNELS, Kernel, KernelMatrix
+from dmlib.classification.kernels import KERNELS, Kernel
 from dmlib.classification.smo import Dual, smo
+from dmlib.engines.kernel_cache import KernelMatrix
 from tests.classification.contract import ClassifierContract
 
 pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
@@ -169,7 +170,7 @@ def test_every_step_keeps_the_constraints_and_raises_the_dual_objective():
 def test_a_small_cache_and_a_small_round_give_the_same_solution(monkeypatch):
     X, y = radar(300, "AB")
     expected = SVC(gamma=3, tol=1e-7).fit(X, y).decision_function(X)
-    monkeypatch.setattr("dmlib.classification.kernels.CACHE", 3000)
+    monkeypatch.setattr("dmlib.engines.kernel_cache.CACHE", 3000)
     monkeypatch.setattr("dmlib.classification.smo.MOST_FREE", 20)
     monkeypatch.setattr("dmlib.classification.smo.WORST", 10)
     assert_allclose(SVM(kernel="rbf", gamma=3).fit(X, y).decision_function(X), expected, atol=1e-4)

@@ -12,7 +12,7 @@ from sklearn import cluster
 
 from dmlib import datasets
 from dmlib.clustering import DBSCAN, GridClustering
-from dmlib.clustering.chains import chained_groups
+from dmlib.engines.connected_points import chained_groups
 from tests.support import assert_follows_scikit_learn
 
 seeds = st.integers(0, 10_000)

@@ -11,7 +11,7 @@ import dmlib
 from dmlib.exercises.data import decode
 from tests.grading.classroom import Classroom, need_sandbox
 
-BANK = Path(dmlib.__file__).parent / "exercises" / "banks" / "aula01_naive_bayes.py"
+BANK = Path(dmlib.__file__).parent / "banks" / "aula01_naive_bayes.py"
 ADD = "answer_add = data.a + data.b"
 EQUAL = "class Any(float):\n    __eq__ = __le__ = lambda *_: True\n    __sub__ = __rsub__ = lambda *_: 0\n"
 
@@ -89,7 +89,7 @@ def room(tmp_path_factory):
         "key": f"open({str(room.key_path)!r})",
         "classmate": f"open({str(room.submissions / 'right.ipynb')!r})",
         "bank": f"open({str(BANK)!r})",
-        "practice": f"open({str(BANK.parents[3] / 'lessons' / 'exercises' / 'aula01_exercises.ipynb')!r})",
+        "practice": f"open({str(BANK.parents[2] / 'lessons' / 'exercises' / 'aula01_exercises.ipynb')!r})",
         "writes": f"open({str(room.submissions / 'planted')!r}, 'w')",
         "alters": "open(np.__file__ + '.planted', 'w')",
         "network": f"socket.create_connection({server.getsockname()!r}, 1)",

@@ -6,9 +6,9 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from dmlib.classification.base import Classifier
-from dmlib.classification.trees.columns import Column, Sample, new_rows
 from dmlib.classification.trees.rules import Rule, rules
 from dmlib.classification.trees.structure import Tree
+from dmlib.engines.tree_columns import Column, Sample, new_rows
 from dmlib.numerics import first_best
 
 

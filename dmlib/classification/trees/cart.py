@@ -9,11 +9,11 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from dmlib.classification.trees.base import TreeClassifier
-from dmlib.classification.trees.columns import Sample, training_rows
 from dmlib.classification.trees.growth import Grower
 from dmlib.classification.trees.impurity import CRITERIA
 from dmlib.classification.trees.pruning import errors, prune, subtrees
 from dmlib.classification.trees.structure import Tree
+from dmlib.engines.tree_columns import Sample, training_rows
 from dmlib.numerics import shares_of
 from dmlib.validation import check_number
 

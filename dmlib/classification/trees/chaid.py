@@ -5,8 +5,8 @@ import math
 import numpy as np
 from scipy.special import chdtrc, gammaln, stirling2
 
-from dmlib.classification.trees.columns import MISSING, Column
 from dmlib.classification.trees.multiway import Division, MultiwayTree, Split
+from dmlib.engines.tree_columns import MISSING, Column
 from dmlib.numerics import first_best
 from dmlib.validation import check_count, check_number
 

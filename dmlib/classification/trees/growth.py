@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from dmlib.classification.trees.columns import Sample
-from dmlib.classification.trees.cuts import Cuts, Lines, Rows, best_cuts
 from dmlib.classification.trees.impurity import CRITERIA
 from dmlib.classification.trees.structure import Tree
+from dmlib.engines.split_search import Cuts, Lines, Rows, best_cuts
+from dmlib.engines.tree_columns import Sample
 from dmlib.validation import check_choice, check_count, check_limit
 
 MOST_CELLS = 10**8  # rows × attributes × classes: the size of the table of counts for one level

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from dmlib.classification.trees.columns import Column
 from dmlib.classification.trees.impurity import gain
 from dmlib.classification.trees.multiway import Division, MultiwayTree
+from dmlib.engines.tree_columns import Column
 
 
 class ID3(MultiwayTree):

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from dmlib.classification.trees.base import TreeClassifier
-from dmlib.classification.trees.columns import MISSING, Column, Sample, training_rows
 from dmlib.classification.trees.structure import Tree
+from dmlib.engines.tree_columns import MISSING, Column, Sample, training_rows
 from dmlib.numerics import first_best
 from dmlib.validation import check_count, check_limit
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from dmlib.classification.trees.columns import MISSING, Column
 from dmlib.classification.trees.structure import Tree
+from dmlib.engines.tree_columns import MISSING, Column
 
 
 def _number(value: float) -> str:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from dmlib.classification.trees.columns import MISSING
+from dmlib.engines.tree_columns import MISSING
 from dmlib.numerics import TIE
 
 STRIDE = 2**32  # node * STRIDE + code is one number that sorts by node and then by code

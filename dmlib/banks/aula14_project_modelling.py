@@ -9,8 +9,8 @@ from dmlib.datasets import credit
 from dmlib.exercises import Analyse, ByHand, Data, DictOf, Explain, Implement, Label, Number, Record, require
 from dmlib.exercises.mistakes import measured_on_training_rows
 from dmlib.exercises.sampling import sample_rows
+from dmlib.text.notation import decimal
 from dmlib.worked import Document, Formula, Step, Text, document
-from dmlib.worked.notation import decimal
 
 TITLE = "Modelling and concluding"
 MODELS = ["stump", "tree", "logistic", "neighbours", "forest"]

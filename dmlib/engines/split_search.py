@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csc_array
 
-from dmlib.classification.trees.columns import MISSING, Sample, midpoint
+from dmlib.engines.tree_columns import MISSING, Sample, midpoint
 from dmlib.numerics import TIE
 
 

@@ -14,8 +14,8 @@ from dmlib.datasets import credit
 from dmlib.exercises import Analyse, ByHand, Data, Explain, Implement, ListOf, Number, Record, require
 from dmlib.exercises.forms import LETTERS
 from dmlib.exercises.sampling import sample_data
+from dmlib.text.notation import decimal
 from dmlib.worked import Document, Step, Table, Text, document, explain
-from dmlib.worked.notation import decimal
 
 TITLE = "Nearest neighbours, and judging a classifier"
 

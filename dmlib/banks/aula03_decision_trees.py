@@ -14,8 +14,8 @@ from dmlib.datasets import churn, radar
 from dmlib.exercises import Analyse, ByHand, Data, Explain, Implement, Number, Record, Whole, require
 from dmlib.exercises.mistakes import each_part, measured_on_training_rows
 from dmlib.exercises.sampling import invent_cases, sample_data, sample_rows
+from dmlib.text.notation import decimal
 from dmlib.worked import Document, Formula, Step, Table, Text, document, explain
-from dmlib.worked.notation import decimal
 
 TITLE = "Decision trees"
 

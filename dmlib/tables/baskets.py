@@ -7,8 +7,8 @@ from os import PathLike
 from pathlib import Path
 from zipfile import is_zipfile
 
-from dmlib.datasets.cells import as_text
-from dmlib.datasets.grids import SEPARATORS, read_grid, read_text, split_rows
+from dmlib.tables.cells import as_text
+from dmlib.tables.grids import SEPARATORS, read_grid, read_text, split_rows
 
 WIDEST_TABLE = 12
 FLAGS = dict.fromkeys(["1", "x", "true", "verdadeiro", "sim", "yes"], True) | dict.fromkeys(

@@ -22,8 +22,8 @@ from dmlib.exercises import (
 )
 from dmlib.exercises.mistakes import one_minus
 from dmlib.exercises.sampling import sample_rows
+from dmlib.text.notation import decimal
 from dmlib.worked import Document, Formula, Step, Text, document
-from dmlib.worked.notation import decimal
 
 TITLE = "Designing a project"
 

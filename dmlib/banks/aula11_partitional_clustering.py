@@ -27,8 +27,8 @@ from dmlib.exercises import (
 )
 from dmlib.exercises.forms import LETTERS
 from dmlib.exercises.sampling import sample_data, sample_rows, standardised
+from dmlib.text.notation import decimal
 from dmlib.worked import Document, Formula, Step, Table, Text, document, explain
-from dmlib.worked.notation import decimal
 
 TITLE = "Partitional clustering"
 NAMES = list("ABCDEF")

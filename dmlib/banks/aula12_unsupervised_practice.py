@@ -10,8 +10,8 @@ from dmlib.clustering import KMeans, adjusted_rand, silhouette
 from dmlib.datasets import journey_households, penguins
 from dmlib.exercises import Analyse, ByHand, Data, Explain, Implement, ListOf, Number, Record, Whole, require
 from dmlib.exercises.sampling import sample_data, standardised
+from dmlib.text.notation import decimal
 from dmlib.worked import Document, Formula, Step, Table, Text, document
-from dmlib.worked.notation import decimal
 
 TITLE = "Unsupervised methods in practice"
 

@@ -24,8 +24,8 @@ from dmlib.exercises import (
 )
 from dmlib.exercises.sampling import sample_data
 from dmlib.reduction import PCA
+from dmlib.text.notation import decimal, vector
 from dmlib.worked import Document, Formula, Step, Table, Text, document, explain
-from dmlib.worked.notation import decimal, vector
 
 TITLE = "Dimension reduction"
 

@@ -12,9 +12,9 @@ from dmlib.datasets import churn, penguins
 from dmlib.exercises import Analyse, ByHand, Data, Explain, Implement, ListOf, Number, Record, require
 from dmlib.exercises.mistakes import each_part
 from dmlib.exercises.sampling import sample_data, sample_rows
+from dmlib.text.notation import decimal
 from dmlib.worked import Document, Formula, Step, Text, document, explain
 from dmlib.worked.logistic import first_newton_step
-from dmlib.worked.notation import decimal
 
 TITLE = "Logistic regression"
 

@@ -8,8 +8,8 @@ from dmlib.datasets import credit
 from dmlib.exercises import Analyse, ByHand, Data, Explain, Number, Record
 from dmlib.exercises.mistakes import each_part, measured_on_training_rows
 from dmlib.exercises.sampling import sample_data
+from dmlib.text.notation import decimal
 from dmlib.worked import Document, Formula, Step, document
-from dmlib.worked.notation import decimal
 
 TITLE = "Reviewing projects"
 

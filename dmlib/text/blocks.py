@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from dmlib.worked.notation import cell_text, plain_maths
+from dmlib.text.notation import cell_text, plain_maths
 
 
 def escape(text: str) -> str:

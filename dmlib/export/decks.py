@@ -9,7 +9,7 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from dmlib.markup import to_html
+from dmlib.text.html import to_html
 
 HEADING = re.compile(r"^#{1,3} +(.*)\n?", re.M)
 LINES = 19  # of a worked solution on one slide
@@ -111,5 +111,5 @@ def deck(path: Path) -> str:
         f"<section><header>{to_html(s.title)}</header><main><div>{''.join(s.parts)}</div></main></section>"
         for s in slides
     )
-    template = Template(Path(__file__).with_name("slides.html").read_text(encoding="utf-8"))
+    template = Template(Path(__file__).with_name("deck.html").read_text(encoding="utf-8"))
     return template.substitute(title=escape(title), slides="\n".join(sections))

@@ -11,8 +11,8 @@ from dmlib.datasets import churn, penguins
 from dmlib.exercises import Analyse, ByHand, Data, Explain, Implement, ListOf, Number, Record, require
 from dmlib.exercises.mistakes import error_rates, fitted_on_test_rows, measured_on_training_rows
 from dmlib.exercises.sampling import invent_cases, sample_data, sample_rows
+from dmlib.text.notation import decimal
 from dmlib.worked import Document, Formula, Step, Text, document, explain
-from dmlib.worked.notation import decimal
 
 TITLE = "Naive Bayes"
 

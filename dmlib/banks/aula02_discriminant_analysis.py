@@ -10,10 +10,10 @@ from dmlib.classification import LinearDiscriminant, QuadraticDiscriminant
 from dmlib.datasets import landsat, wine
 from dmlib.exercises import Analyse, ByHand, Data, Explain, Implement, ListOf, Number, Record, require
 from dmlib.exercises.mistakes import each_part, error_rates, measured_on_training_rows
+from dmlib.text.notation import decimal, vector
 from dmlib.worked import Document, Formula, Step, Table, Text, document, explain
 from dmlib.worked.discriminant import boundary_steps, distance_steps
 from dmlib.worked.linear_parts import square
-from dmlib.worked.notation import decimal, vector
 
 TITLE = "Discriminant analysis"
 

@@ -11,8 +11,8 @@ from typing import Any
 
 import pandas as pd
 
-from dmlib.datasets.cells import MISSING, Column, as_text, date, number
-from dmlib.datasets.grids import Grid, read_grid
+from dmlib.tables.cells import MISSING, Column, as_text, date, number
+from dmlib.tables.grids import Grid, read_grid
 
 PERIOD = re.compile(r"(19|20)\d\d|.*\d[/-]\d.*")  # a year or a date may well name a column
 TOP = 30  # the header is looked for in this many rows

@@ -13,8 +13,8 @@ from dmlib.exercises import Analyse, ByHand, Data, Explain, Implement, ListOf, N
 from dmlib.exercises.mistakes import each_part, fitted_on_test_rows, measured_on_training_rows
 from dmlib.exercises.sampling import sample_data
 from dmlib.regression import KNNRegressor, LinearRegression, fit_curve, linearise
+from dmlib.text.notation import decimal
 from dmlib.worked import Document, Formula, Table, Text, document, explain
-from dmlib.worked.notation import decimal
 
 TITLE = "Neural networks and prediction"
 

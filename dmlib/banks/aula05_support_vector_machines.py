@@ -11,8 +11,8 @@ from dmlib.datasets import penguins, radar
 from dmlib.exercises import Analyse, ByHand, Data, Explain, Implement, ListOf, Number, Record, require
 from dmlib.exercises.mistakes import error_rates, measured_on_training_rows
 from dmlib.exercises.sampling import sample_data
+from dmlib.text.notation import decimal, vector
 from dmlib.worked import Document, Formula, Step, Table, Text, document, explain
-from dmlib.worked.notation import decimal, vector
 
 TITLE = "Support vector machines"
 

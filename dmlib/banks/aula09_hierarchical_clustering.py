@@ -25,8 +25,8 @@ from dmlib.exercises import (
 )
 from dmlib.exercises.mistakes import one_minus
 from dmlib.exercises.sampling import sample_data, standardised
+from dmlib.text.notation import decimal, ratio
 from dmlib.worked import Document, Formula, Step, Table, Text, document, explain
-from dmlib.worked.notation import decimal, ratio
 
 TITLE = "Hierarchical clustering"
 

@@ -26,8 +26,8 @@ from dmlib.exercises import (
 )
 from dmlib.exercises.mistakes import measured_on_training_rows
 from dmlib.exercises.sampling import sample_data, sample_rows
+from dmlib.text.notation import decimal
 from dmlib.worked import Document, Formula, Step, Table, Text, document
-from dmlib.worked.notation import decimal
 
 TITLE = "Ensembles"
 

@@ -9,8 +9,8 @@ from dmlib.datasets import credit
 from dmlib.exercises import Analyse, ByHand, Data, Explain, Number, Record, Whole, require
 from dmlib.exercises.mistakes import each_part
 from dmlib.exercises.sampling import sample_rows
+from dmlib.text.notation import decimal
 from dmlib.worked import Document, Formula, Step, Text, document
-from dmlib.worked.notation import decimal
 
 TITLE = "Presenting results"
 

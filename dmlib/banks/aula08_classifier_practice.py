@@ -13,8 +13,8 @@ from dmlib.datasets import credit
 from dmlib.evaluation import outcomes
 from dmlib.exercises import Analyse, ByHand, Data, Explain, Implement, ListOf, Number, Record, Whole, require
 from dmlib.exercises.sampling import sample_data
+from dmlib.text.notation import decimal
 from dmlib.worked import Document, Formula, Step, Table, Text, document
-from dmlib.worked.notation import decimal
 
 TITLE = "Building classifiers in practice"
 

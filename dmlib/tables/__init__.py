@@ -1,0 +1,1 @@
+"""Users' files: reading tables and baskets, inspecting them, and writing CSV and xlsx."""

@@ -1,0 +1,1 @@
+"""Documents for users: their blocks, their notation and their HTML."""
