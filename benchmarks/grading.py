@@ -20,9 +20,9 @@ import psutil
 
 from dmlib.exercises.data import decode, source
 from dmlib.exercises.notebooks import code, notebook
+from dmlib.grading.assignment.handouts import assign, choose, handout, notebook_text
+from dmlib.grading.assignment.key import Key
 from dmlib.grading.demo import right_answers
-from dmlib.grading.handouts import assign, choose, handout, notebook_text
-from dmlib.grading.key import Key
 from dmlib.tables.writing import write
 
 BIN = Path(sys.executable).parent

@@ -49,7 +49,7 @@ def slides(arguments: Namespace) -> None:
 
 def exercises(arguments: Namespace) -> None:
     """List the exercises that a lesson's handout has."""
-    from dmlib.grading.handouts import choose
+    from dmlib.grading.assignment.handouts import choose
 
     for number, e in enumerate(choose(arguments.lesson, arguments.exercises).exercises, 1):
         print(f"{number:2}. {e.name:28} {e.kind:10} {e.points:g} pt  {e.title}")
@@ -57,7 +57,7 @@ def exercises(arguments: Namespace) -> None:
 
 def assign(arguments: Namespace) -> None:
     """Write a handout for the class, and its private key."""
-    from dmlib.grading import handouts
+    from dmlib.grading.assignment import handouts
 
     only = [name for names in arguments.only for name in names.split(",") if name]
     key = handouts.assign(
@@ -70,8 +70,8 @@ def assign(arguments: Namespace) -> None:
 
 def solve(arguments: Namespace) -> None:
     """Write one student's notebook, solved, with the working shown."""
-    from dmlib.grading import handouts
-    from dmlib.grading.key import Key
+    from dmlib.grading.assignment import handouts
+    from dmlib.grading.assignment.key import Key
 
     handouts.solve(Key.load(arguments.key), arguments.student, arguments.out)
     print(f"Wrote {arguments.out}")
@@ -113,7 +113,7 @@ def _weight(text: str) -> float:
 
 def gradebook(arguments: Namespace) -> None:
     """Combine assignments and the project into each student's final mark."""
-    from dmlib.grading import gradebook as book
+    from dmlib.grading.reports import gradebook as book
 
     parts = [book.assignment_part(Path(folder), _weight(weight)) for folder, weight in arguments.assignment]
     if arguments.project:
@@ -131,8 +131,8 @@ def gradebook(arguments: Namespace) -> None:
 def demo(arguments: Namespace) -> None:
     """Make a small class of invented submissions, good and bad, and grade it."""
     from dmlib.grading.demo import TIMEOUT, make_class
+    from dmlib.grading.execution.sandbox import why_no_sandbox
     from dmlib.grading.grade import Options
-    from dmlib.grading.sandbox import why_no_sandbox
 
     obstacle, roster = why_no_sandbox(), arguments.folder / "roster.csv"
     print(

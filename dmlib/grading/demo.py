@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from dmlib.grading.handouts import assign, choose, handout, notebook_text
-from dmlib.grading.key import Key
+from dmlib.grading.assignment.handouts import assign, choose, handout, notebook_text
+from dmlib.grading.assignment.key import Key
 from dmlib.tables.writing import csv_text, write
 
 LESSONS = ("aula01", "aula05")

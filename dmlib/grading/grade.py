@@ -5,18 +5,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from dmlib.grading import pages
-from dmlib.grading.attempts import IGNORE, Attempt, Examiner
-from dmlib.grading.attention import answers_to_look_at, listing, replaced_marks, sheets_to_fill
-from dmlib.grading.key import Key
-from dmlib.grading.marking import offer_marks, offer_review, read_decisions, read_marks
-from dmlib.grading.matching import match
-from dmlib.grading.platforms import Worksheet, read_worksheet
-from dmlib.grading.records import Records
-from dmlib.grading.sandbox import HOW_TO_GET_ONE, Sandbox, why_no_sandbox
-from dmlib.grading.scoring import Result, grade_rows, score
-from dmlib.grading.sheets import Sheet, read_roster
-from dmlib.grading.uploads import open_uploads
+from dmlib.grading.assignment.key import Key
+from dmlib.grading.execution.pool import IGNORE, Attempt, Examiner
+from dmlib.grading.execution.sandbox import HOW_TO_GET_ONE, Sandbox, why_no_sandbox
+from dmlib.grading.intake.sheets import Sheet, read_roster
+from dmlib.grading.intake.uploads import open_uploads
+from dmlib.grading.marks.marking import offer_marks, offer_review, read_decisions, read_marks
+from dmlib.grading.marks.matching import match
+from dmlib.grading.marks.records import Records
+from dmlib.grading.marks.scoring import Result, grade_rows, score
+from dmlib.grading.reports import pages
+from dmlib.grading.reports.attention import answers_to_look_at, listing, replaced_marks, sheets_to_fill
+from dmlib.grading.reports.platforms import Worksheet, read_worksheet
 from dmlib.tables.writing import csv_text, write, xlsx_bytes
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dmlib.exercises.tasks import student_id
-from dmlib.grading.sheets import IDS, NAMES, Line, Sheet, Student, fold, read_roster
+from dmlib.grading.intake.sheets import IDS, NAMES, Line, Sheet, Student, fold, read_roster
 from dmlib.tables.writing import csv_text, write, xlsx_bytes
 
 TOP_LEVEL = 3

@@ -5,8 +5,8 @@ import json
 from pathlib import Path
 
 from dmlib.cli import main
-from dmlib.grading.key import Key
-from dmlib.grading.sandbox import why_no_sandbox
+from dmlib.grading.assignment.key import Key
+from dmlib.grading.execution.sandbox import why_no_sandbox
 from tests.support import need
 
 QUIZ = Path(__file__).with_name("quiz.py")

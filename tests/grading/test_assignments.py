@@ -10,7 +10,7 @@ import pytest
 
 from dmlib.exercises import Handout
 from dmlib.exercises.catalogue import lesson_names
-from dmlib.grading.key import Key
+from dmlib.grading.assignment.key import Key
 from dmlib.text.html import to_html
 from tests.grading.classroom import QUIZ, Classroom, dmlib, need_sandbox, read_grades
 from tests.support import ROOT

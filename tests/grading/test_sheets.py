@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
-from dmlib.grading.platforms import read_worksheet
-from dmlib.grading.sheets import Student, read_roster
+from dmlib.grading.intake.sheets import Student, read_roster
+from dmlib.grading.reports.platforms import read_worksheet
 from tests.grading.classroom import dmlib
 
 CLASS = {"7": Student("007", "João Sá"), "12": Student("012", "Ana Reis")}

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from dmlib.exercises.tasks import student_id
-from dmlib.grading.attempts import Attempt
-from dmlib.grading.names import could_be, is_same_name
-from dmlib.grading.sheets import Student
-from dmlib.grading.uploads import Sender
+from dmlib.grading.execution.pool import Attempt
+from dmlib.grading.intake.names import could_be, is_same_name
+from dmlib.grading.intake.sheets import Student
+from dmlib.grading.intake.uploads import Sender
 
 
 @dataclass

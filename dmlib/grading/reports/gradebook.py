@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from dmlib.exercises.tasks import student_id
+from dmlib.grading.intake.sheets import Sheet, Student
 from dmlib.grading.rubric import read_project_sheet
-from dmlib.grading.sheets import Sheet, Student
 from dmlib.tables.writing import csv_text, write, xlsx_bytes
 
 MISSING = "missing"

@@ -8,9 +8,9 @@ from typing import Any
 from dmlib.exercises.replies import Reply
 from dmlib.exercises.tasks import Task, Variant, student_id
 from dmlib.exercises.verdicts import Verdict, judge_function, judge_value
-from dmlib.grading.key import COLUMNS_AFTER, COLUMNS_BEFORE, Key
-from dmlib.grading.matching import Entry
-from dmlib.grading.records import Mark, Records
+from dmlib.grading.assignment.key import COLUMNS_AFTER, COLUMNS_BEFORE, Key
+from dmlib.grading.marks.matching import Entry
+from dmlib.grading.marks.records import Mark, Records
 
 
 def version_of(replies: list[Reply]) -> str:

@@ -8,10 +8,10 @@ from html import escape
 from pathlib import Path
 
 from dmlib.exercises.tasks import student_id
-from dmlib.grading.key import Key
-from dmlib.grading.names import is_same_name
-from dmlib.grading.scoring import Answer, Result
-from dmlib.grading.sheets import fold, whole_numbers
+from dmlib.grading.assignment.key import Key
+from dmlib.grading.intake.names import is_same_name
+from dmlib.grading.intake.sheets import fold, whole_numbers
+from dmlib.grading.marks.scoring import Answer, Result
 from dmlib.tables.cells import as_text
 from dmlib.tables.grids import read_grid
 from dmlib.tables.writing import csv_text

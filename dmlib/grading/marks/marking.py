@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from dmlib.exercises.tasks import student_id
-from dmlib.grading.attempts import IGNORE
-from dmlib.grading.records import Mark, Records
-from dmlib.grading.scoring import Result, version_of
-from dmlib.grading.sheets import IDS, Sheet, fold
-from dmlib.grading.uploads import Upload
+from dmlib.grading.execution.pool import IGNORE
+from dmlib.grading.intake.sheets import IDS, Sheet, fold
+from dmlib.grading.intake.uploads import Upload
+from dmlib.grading.marks.records import Mark, Records
+from dmlib.grading.marks.scoring import Result, version_of
 from dmlib.tables.writing import write, xlsx_bytes
 
 

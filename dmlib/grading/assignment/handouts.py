@@ -9,7 +9,7 @@ from typing import Any
 from dmlib.exercises.catalogue import Bank, find_lesson, load_bank, read_bank
 from dmlib.exercises.notebooks import IMPORTS, Cell, code, markdown, notebook, task_cells
 from dmlib.exercises.tasks import student_id
-from dmlib.grading.key import Key, freeze
+from dmlib.grading.assignment.key import Key, freeze
 from dmlib.tables.writing import write
 
 INTRODUCTION = """\

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from dmlib.exercises.forms import LONGEST_TEXT
 from dmlib.exercises.notebooks import instruction
 from dmlib.exercises.tasks import Task, student_id
-from dmlib.grading.key import Key
-from dmlib.grading.uploads import Unreadable
+from dmlib.grading.assignment.key import Key
+from dmlib.grading.intake.uploads import Unreadable
 
 MOST_CELLS = 2000
 WAYS_OUT = "Ask for the notebook, or mark every exercise by hand, or decide to 'ignore' the file."

@@ -3,7 +3,7 @@
 from functools import cache
 
 from dmlib.exercises.tasks import student_id
-from dmlib.grading.sheets import fold
+from dmlib.grading.intake.sheets import fold
 
 
 @cache

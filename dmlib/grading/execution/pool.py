@@ -13,11 +13,11 @@ from tqdm import tqdm
 from dmlib import __version__
 from dmlib.exercises.replies import Reply
 from dmlib.exercises.tasks import student_id
-from dmlib.grading.key import Key
-from dmlib.grading.running import Replay, Run
-from dmlib.grading.sandbox import Sandbox
-from dmlib.grading.submissions import WAYS_OUT, read_submission
-from dmlib.grading.uploads import Sender, Unreadable, Upload, sender_of
+from dmlib.grading.assignment.key import Key
+from dmlib.grading.execution.sandbox import Sandbox
+from dmlib.grading.execution.supervisor import Replay, Run
+from dmlib.grading.intake.submissions import WAYS_OUT, read_submission
+from dmlib.grading.intake.uploads import Sender, Unreadable, Upload, sender_of
 from dmlib.tables.writing import write_json
 
 IGNORE = "ignore"

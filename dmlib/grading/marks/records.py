@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from dmlib.grading.key import Key
-from dmlib.grading.sheets import Student
+from dmlib.grading.assignment.key import Key
+from dmlib.grading.intake.sheets import Student
 from dmlib.tables.writing import write_json
 
 FORMAT = 1

@@ -12,14 +12,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
 
-from dmlib.grading.seccomp import PROCESSORS, one_process_filter
+from dmlib.grading.execution.seccomp import PROCESSORS, one_process_filter
 
-PACKAGE = Path(__file__).resolve().parent.parent
+PACKAGE = Path(__file__).resolve().parents[2]
 SOLUTIONS = ("dmlib/banks", "dmlib/course")
 SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/etc/alternatives")
 SCRATCH = "/tmp/scratch"  # not /tmp itself, where Python may be installed
 SCRATCH_SIZE = 128 * 2**20
-RUNNER = "from dmlib.grading.runner import main; main()"
+RUNNER = "from dmlib.grading.execution.child import main; main()"
 HOW_TO_GET_ONE = """\
 Grading runs students' code, so it needs a sandbox: bubblewrap 0.7 or later, on Linux.
   Debian, Ubuntu:  sudo apt install bubblewrap

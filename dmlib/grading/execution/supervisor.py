@@ -11,9 +11,9 @@ from typing import Any
 from dmlib.exercises.replies import Reply, reply_to
 from dmlib.exercises.tasks import Task
 from dmlib.exercises.workbooks import pack
-from dmlib.grading.channel import Channel, Lost
-from dmlib.grading.key import Key
-from dmlib.grading.sandbox import Sandbox
+from dmlib.grading.assignment.key import Key
+from dmlib.grading.execution.channel import Channel, Lost
+from dmlib.grading.execution.sandbox import Sandbox
 
 START_SECONDS = 120
 MOST_NOTES = 8

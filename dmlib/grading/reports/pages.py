@@ -14,8 +14,8 @@ from markupsafe import Markup
 from dmlib.exercises.tasks import student_id
 from dmlib.exercises.verdicts import HEADLINES
 from dmlib.exercises.workbooks import shown
-from dmlib.grading.key import Key
-from dmlib.grading.scoring import Answer, Result
+from dmlib.grading.assignment.key import Key
+from dmlib.grading.marks.scoring import Answer, Result
 from dmlib.text.html import to_html
 
 BINS = 10
@@ -37,7 +37,9 @@ def _given(answer: Answer) -> str:
 
 @cache
 def _templates() -> Environment:
-    templates = Environment(loader=PackageLoader("dmlib.grading"), autoescape=True, undefined=StrictUndefined)
+    templates = Environment(
+        loader=PackageLoader("dmlib.grading.reports"), autoescape=True, undefined=StrictUndefined
+    )
     templates.filters |= {
         "markdown": _html,
         "points": lambda value: "–" if value is None else f"{round(value, 2):g}",

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from dmlib.exercises.tasks import student_id
-from dmlib.grading.records import Mark, Records
-from dmlib.grading.scoring import Result
+from dmlib.grading.marks.records import Mark, Records
+from dmlib.grading.marks.scoring import Result
 
 MOST_LISTED = 8
 

@@ -1,0 +1,1 @@
+"""Stage 3: running each notebook in the sandbox, to get its answers."""

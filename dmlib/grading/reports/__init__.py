@@ -1,0 +1,1 @@
+"""Stage 5: the pages, the platform's worksheet and the gradebook."""
