@@ -1,4 +1,4 @@
-"""Time the grader beside nbgrader on the same student code, and on 30 and 300 submissions.
+"""Time the grader beside nbgrader on the same student code, on 30 and 300 submissions, and on a second grading.
 
 CPU time is the whole machine's, since a sandbox's is not reported to its parent: leave the machine idle.
 """
@@ -15,6 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import monotonic, process_time
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import psutil
 
@@ -23,7 +24,7 @@ from dmlib.exercises.notebooks import code, notebook
 from dmlib.grading.assignment.handouts import assign, choose, handout, notebook_text
 from dmlib.grading.assignment.key import Key
 from dmlib.grading.demo import right_answers
-from dmlib.tables.writing import write
+from dmlib.tables.writing import csv_text, write
 
 BIN = Path(sys.executable).parent
 # nbgrader finds its helper programs on the PATH. One BLAS thread is what our sandbox gives, too.
@@ -47,10 +48,12 @@ def cost_of(command: list[Any], folder: Path) -> Cost:
     start, busy, peak = monotonic(), _busy(), 0
     with (folder / "log.txt").open("w") as log:
         process = psutil.Popen(command, cwd=folder, env=ENVIRONMENT, stdout=subprocess.DEVNULL, stderr=log)
-    while process.poll() is None:
+    while process.poll() is None:  # PSS counts memory that forked processes share only once
         with suppress(psutil.Error):
-            peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children(recursive=True)]))
-            process.wait(0.2)
+            peak = max(
+                peak, sum(p.memory_full_info().pss for p in [process, *process.children(recursive=True)])
+            )
+            process.wait(0.25)
     if process.returncode:
         sys.exit(f"{command[0].name} failed:\n{(folder / 'log.txt').read_text()[-2000:]}")
     return Cost(monotonic() - start, _busy() - busy, peak / 2**20)
@@ -59,25 +62,49 @@ def cost_of(command: list[Any], folder: Path) -> Cost:
 def student_code(key: Key, student: str) -> dict[str, str]:
     """Right answers as a student gives them: values by hand, and real code, using dmlib, for an analysis."""
     variants = key.variants(student)
-    analyses = {
-        t.name: variants[t.name].working.split("````")[1].removeprefix("python\n")
-        for t in key.tasks
-        if t.kind == "analyse"
-    }
+    workings = {t.name: t.with_data_name(variants[t.name].working) for t in key.tasks if t.kind == "analyse"}
+    analyses = {name: text.split("````")[1].removeprefix("python\n") for name, text in workings.items()}
     return right_answers(key, student) | analyses
 
 
-def with_dmlib(key: Key, folder: Path, students: int) -> Cost:
-    for student in map(str, range(1, students + 1)):
-        write(
-            folder / f"in{students}" / f"{student}.ipynb",
-            notebook_text(handout(key, student, student_code(key, student))),
-        )
-    cost = cost_of([BIN / "dmlib", "grade", "key.json", f"in{students}", "--out", f"out{students}"], folder)
-    with (folder / f"out{students}" / "grades.csv").open() as grades:
-        if [float(row["auto_points"]) for row in csv.DictReader(grades)] != [key.auto_max] * students:
+def moodle_class(key: Key, folder: Path, students: int) -> None:
+    """A Moodle zip of right answers, with its roster, its worksheet and a mark for each written answer."""
+    names = {str(n): f"Student {n:03}" for n in range(1, students + 1)}
+    folder.mkdir()
+    with ZipFile(folder / "class.zip", "w", ZIP_DEFLATED) as archive:
+        for student, name in names.items():
+            book = handout(key, student, student_code(key, student))
+            archive.writestr(f"{name}_{student}_assignsubmission_file/handout.ipynb", notebook_text(book))
+    write(folder / "roster.csv", csv_text([["id", "name"], *names.items()]))
+    rows = [[f"Participant {student}", name, "", "10.00"] for student, name in names.items()]
+    write(folder / "worksheet.csv", csv_text([["Identifier", "Full name", "Grade", "Maximum grade"], *rows]))
+    marks = [
+        [student, task.name, task.points] for student in names for task in key.tasks if task.kind == "explain"
+    ]
+    write(folder / "marks.csv", csv_text([["student", "exercise", "points"], *marks]))
+
+
+def with_dmlib(key: Key, folder: Path, students: int) -> tuple[Cost, Cost]:
+    """The first grading, and a second one that only takes in the marks."""
+    moodle_class(key, folder, students)
+    command = [
+        BIN / "dmlib",
+        "grade",
+        "../key.json",
+        "class.zip",
+        "--out",
+        "results",
+        "--roster",
+        "roster.csv",
+    ]
+    costs = (
+        cost_of(command, folder),
+        cost_of([*command, "--marks", "marks.csv", "--worksheet", "worksheet.csv"], folder),
+    )
+    with (folder / "results" / "upload.csv").open(encoding="utf-8-sig") as upload:
+        if [row["Grade"] for row in csv.DictReader(upload)] != ["10.00"] * students:
             sys.exit("dmlib did not give full marks.")
-    return cost
+    return costs
 
 
 def _nbgrader_notebook(key: Key) -> str:
@@ -104,7 +131,7 @@ def _nbgrader_notebook(key: Key) -> str:
                 for a, e in zip(variant.calls(), variant.expected, strict=True)
             ]
         else:
-            cells.append(code(f"data = SimpleNamespace(**{source(decode(variant.data))})"))
+            cells.append(code(f"{task.data_name} = SimpleNamespace(**{source(decode(variant.data))})"))
             checks = [(task.variable, variant.expected)]
         test = "\n".join(
             f"assert np.allclose(pd.Series({given}), pd.Series({e!r}), atol=1e-3)" for given, e in checks
@@ -131,21 +158,22 @@ def main() -> None:
     with TemporaryDirectory() as name:
         folder = Path(name)
         key = assign(choose("aula01"), folder)
-        costs = {
-            ("nbgrader", SMALL): with_nbgrader(key, folder / "nbgrader", SMALL),
-            ("dmlib", SMALL): with_dmlib(key, folder, SMALL),
-            ("dmlib", LARGE): with_dmlib(key, folder, LARGE),
-        }
+        peer = with_nbgrader(key, folder / "nbgrader", SMALL)
+        small, _ = with_dmlib(key, folder / "small", SMALL)
+        large, again = with_dmlib(key, folder / "large", LARGE)
+    costs = {
+        ("nbgrader", SMALL): peer,
+        ("dmlib", SMALL): small,
+        ("dmlib", LARGE): large,
+        ("dmlib, again with marks", LARGE): again,
+    }
     print("| Grader | Submissions | Seconds | CPU seconds for each | Peak MB |\n|---|--:|--:|--:|--:|")
     for (grader, students), cost in costs.items():
         print(
-            f"| {grader} | {students} | {cost.wall:.0f} | {cost.cpu / students:.2f} | {cost.megabytes:.0f} |"
+            f"| {grader} | {students} | {cost.wall:.1f} | {cost.cpu / students:.3f} | {cost.megabytes:.0f} |"
         )
-    peer, small, large = costs.values()
-    print(
-        f"\nCPU time over nbgrader's: {small.cpu / peer.cpu:.2f}. "
-        f"{LARGE} over {SMALL}: {large.wall / small.wall:.1f} times."
-    )
+    print(f"\nCPU time for each of {LARGE}, over nbgrader's: {large.cpu / LARGE / (peer.cpu / SMALL):.3f}.")
+    print(f"The second grading over the first: {again.cpu / large.cpu:.2f}.")
 
 
 if __name__ == "__main__":

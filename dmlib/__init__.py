@@ -1,3 +1,3 @@
 """The library of the course *Data Mining, Step by Step*. Import from its modules: this one loads nothing."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

@@ -2,7 +2,7 @@
 
 import shutil
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import Action, ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -38,13 +38,15 @@ def start(arguments: Namespace) -> None:
 def slides(arguments: Namespace) -> None:
     """Make a deck, in one HTML file, from the cells of a notebook that are marked as slides."""
     from dmlib.export.decks import deck
+    from dmlib.tables.outputs import OutputFolder
 
     for notebook in arguments.notebooks:
-        path = (arguments.out or notebook.parent) / f"{notebook.stem}.slides.html"
-        page = deck(notebook)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(page, encoding="utf-8")
-        print(f"Wrote {path}")
+        name = f"{notebook.stem}.slides.html"
+        with OutputFolder(arguments.out or notebook.parent) as folder:
+            folder.write(name, deck(notebook))
+        print(f"Wrote {folder.path / name}")
+        for path in folder.kept:
+            print(f"The earlier deck may have been edited, so it was moved to {path}")
 
 
 def exercises(arguments: Namespace) -> None:
@@ -104,11 +106,16 @@ def rubric(arguments: Namespace) -> None:
     print(f"Wrote {arguments.out}. Type each criterion's level, from 0 to 3.")
 
 
+def _number(text: str) -> float:
+    from dmlib.tables.cells import typed_number
+
+    if (value := typed_number(text)) is None:
+        raise ValueError(f"A weight or an option's value must be a number, not {text!r}.")
+    return value
+
+
 def _weight(text: str) -> float:
-    try:
-        return float(text.removesuffix("%").replace(",", "."))
-    except ValueError:
-        raise ValueError(f"A weight must be a number, not {text!r}.") from None
+    return _number(text.removesuffix("%"))
 
 
 def gradebook(arguments: Namespace) -> None:
@@ -148,13 +155,27 @@ def demo(arguments: Namespace) -> None:
 
 def _bank_arguments(add: Add) -> None:
     add("lesson", nargs="?", help="such as aula01; with --exercises, any other name is a title")
-    add("--exercises", type=Path, metavar="FILE.py", help="your own bank, alone or added to the lesson's")
+    add(
+        "--exercises",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE.py",
+        help="your own bank, alone or added to the lesson's; may be repeated",
+    )
 
 
 def _assign_arguments(add: Add) -> None:
     _bank_arguments(add)
     add("--out", type=Path, required=True, metavar="DIR")
-    add("--only", nargs="+", default=[], metavar="NAME", help="the exercises to assign, by name or number")
+    add(
+        "--only",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="NAME",
+        help="the exercises to assign, by name or number",
+    )
     add("--variants", type=int, default=100, help="of each exercise (default: 100)")
 
 
@@ -172,7 +193,7 @@ def _grade_arguments(add: Add) -> None:
     )
     add("--column", help="this assignment's title in a Canvas gradebook")
     add("--jobs", type=int, help="notebooks at a time (default: one for each core)")
-    add("--timeout", type=float, default=30, help="seconds for a cell (default: 30)")
+    add("--timeout", type=_number, default=30, help="seconds of processor time for a cell (default: 30)")
     add(
         "--no-sandbox",
         dest="sandbox",
@@ -191,9 +212,21 @@ def _gradebook_arguments(add: Add) -> None:
         help="may be repeated",
     )
     add("--project", nargs=3, metavar=("SHEET", "REPORT_WEIGHT", "PRESENTATION_WEIGHT"))
-    add("--scale", type=float, default=10, help="the top mark (default: 10)")
+    add("--scale", type=_number, default=10, help="the top mark (default: 10)")
     add("--missing-is-zero", action="store_true", help="count an assignment that was not handed in as 0")
     add("--out", type=Path, required=True, metavar="FILE.xlsx")
+
+
+class Once(Action):
+    """Store an option's value. argparse would let a second one replace the first in silence."""
+
+    def __call__(
+        self, parser: ArgumentParser, namespace: Namespace, values: Any, option: str | None = None
+    ) -> None:
+        if getattr(self, "given", False):
+            parser.error(f"{option} can be given only once.")
+        self.given = True
+        setattr(namespace, self.dest, values)
 
 
 def parser() -> ArgumentParser:
@@ -205,6 +238,7 @@ def parser() -> ArgumentParser:
 
     def command(run: Callable[[Namespace], None]) -> Add:
         subparser = commands.add_parser(run.__name__, help=run.__doc__, description=run.__doc__)
+        subparser.register("action", None, Once)
         subparser.set_defaults(run=run)
         return subparser.add_argument
 

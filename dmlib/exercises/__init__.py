@@ -2,9 +2,10 @@
 
 from dmlib.exercises.data import Data
 from dmlib.exercises.forms import DictOf, Label, ListOf, Number, Partition, Record, SetOf, UpToSign, Whole
+from dmlib.exercises.handout import Handout
 from dmlib.exercises.kinds import Analyse, ByHand, Explain, Implement, require
 from dmlib.exercises.sampling import sample_rows
-from dmlib.exercises.workbooks import Handout, Practice
+from dmlib.exercises.workbooks import Practice
 
 __all__ = [
     "Analyse",

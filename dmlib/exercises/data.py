@@ -20,8 +20,8 @@ CONTAINERS: dict[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset
 class Data(SimpleNamespace):
     """The named values that a generator drew, such as ``data.table`` and ``data.k``."""
 
-    def shown(self) -> Document:
-        return document(*(_blocks(f"`data.{name}`", value) for name, value in vars(self).items()))
+    def shown(self, variable: str = "data") -> Document:
+        return document(*(_blocks(f"`{variable}.{name}`", value) for name, value in vars(self).items()))
 
 
 def source(value: Any) -> str:

@@ -3,8 +3,10 @@
 import ast
 import inspect
 import re
+import sys
 import textwrap
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import combinations
 from pprint import pformat
 from typing import Any
@@ -15,7 +17,7 @@ import pandas as pd
 from dmlib.exercises.data import Data, decode, encode
 from dmlib.exercises.forms import Form, FormError
 from dmlib.exercises.kinds import Analyse, AnyExercise, Computed, Explain, Implement, Redraw, require
-from dmlib.exercises.tasks import Task, Variant, lottery
+from dmlib.exercises.tasks import Task, Variant, stable_hash
 from dmlib.exercises.verdicts import results_agree
 from dmlib.text.blocks import Code, Text, document
 
@@ -52,15 +54,25 @@ def _analysis_code(exercise: Analyse) -> str:
     return ("\n" + body).replace("\nreturn ", f"\nanswer_{exercise.name} = ").strip()
 
 
-def task_of(exercise: AnyExercise) -> Task:
-    """The part of an exercise that is the same for everyone."""
-    start = f"answer_{exercise.name} = {exercise.form.placeholder()}"
+def _packages(exercise: Implement) -> list[str]:
+    """NumPy, pandas, and any other third party's package that the solution imports."""
+    names = ["numpy", "pandas"]
+    for node in ast.walk(_source(exercise.solution)[1]):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            names += [node.module or ""] if isinstance(node, ast.ImportFrom) else [a.name for a in node.names]
+    packages = dict.fromkeys(name.partition(".")[0] for name in names)
+    return [package for package in packages if package not in sys.stdlib_module_names]
+
+
+def task_of(exercise: AnyExercise, pool: Sequence[Variant] = ()) -> Task:
+    """The part of an exercise that is the same for everyone. Its form has the lengths that a whole pool shares."""
+    statement, form = inspect.cleandoc(exercise.statement), exercise.form
+    task = partial(Task, exercise.name, exercise.kind, exercise.title, statement, exercise.points)
     if isinstance(exercise, Implement):
-        start = _function_code(exercise, blank=True)
-    statement = inspect.cleandoc(exercise.statement)
-    return Task(
-        exercise.name, exercise.kind, exercise.title, statement, exercise.points, exercise.form, start
-    )
+        return task(form, _function_code(exercise, blank=True), packages=_packages(exercise))
+    if pool and isinstance(exercise, Computed):
+        form = form.fitted([value for v in pool for value in (v.expected, *v.mistakes.values())], statement)
+    return task(form, f"answer_{exercise.name} = {form.placeholder()}")
 
 
 def _all_different(answers: Iterable[Any], same: Callable[[Any, Any], bool]) -> bool:
@@ -165,7 +177,7 @@ def draw(exercise: AnyExercise, *seed: str) -> Variant:
     """The variant of an exercise that the words of ``seed`` determine, on any machine."""
     if isinstance(exercise, Explain):
         return _written(exercise)
-    number = lottery(exercise.name, *seed)
+    number = stable_hash(exercise.name, *seed)
     rng = np.random.RandomState([number >> shift & 0xFFFFFFFF for shift in (0, 32, 64, 96)])
     if isinstance(exercise, Implement):
         return _retry(exercise, lambda: _function(exercise, rng))

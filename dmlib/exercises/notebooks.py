@@ -5,6 +5,7 @@ from typing import Any
 from dmlib.exercises.catalogue import Bank
 from dmlib.exercises.drawing import task_of
 from dmlib.exercises.tasks import Task
+from dmlib.text.messages import message
 
 Cell = dict[str, Any]
 IMPORTS = "import numpy as np\nimport pandas as pd\n\nfrom dmlib.exercises import {}"
@@ -38,7 +39,7 @@ def notebook(cells: list[Cell]) -> dict[str, Any]:
     """The cells as a notebook, ready for ``json.dump``."""
     kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
     return {
-        "cells": [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells)],
+        "cells": [cell | {"id": cell.get("id", f"cell-{number}")} for number, cell in enumerate(cells)],
         "metadata": {"kernelspec": kernel, "language_info": {"name": "python", "pygments_lexer": "ipython3"}},
         "nbformat": 4,
         "nbformat_minor": 5,
@@ -47,22 +48,33 @@ def notebook(cells: list[Cell]) -> dict[str, Any]:
 
 def instruction(task: Task) -> str:
     """The sentence after a statement that says what form the answer takes."""
-    if task.kind == "implement":
-        return (
-            f"Complete `{task.name}` with Python, NumPy and pandas, without `dmlib` or scikit-learn. "
-            f"It returns {task.form.describe()}."
+    if task.kind != "implement":
+        return message("Your answer is {form}.", form=task.form.describe())
+    others = [package for package in task.packages or () if package not in ("numpy", "pandas")]
+    if task.packages is None:
+        template = (
+            "Complete `{name}` with Python, NumPy and pandas, without `dmlib` or scikit-learn. "
+            "It returns {form}."
         )
-    return f"Your answer is {task.form.describe()}."
+    elif others:
+        template = "Complete `{name}` with Python, NumPy, pandas and {others}, and no other package. It returns {form}."
+    else:
+        template = "Complete `{name}` with Python, NumPy and pandas, and no other package. It returns {form}."
+    return message(template, name=task.name, others=", ".join(others), form=task.form.describe())
 
 
-def task_cells(number: int, task: Task, answer: str | None = None) -> list[Cell]:
-    """The statement, the student's data and the answer cell, which holds ``answer`` if one is given."""
+def question(number: int, task: Task) -> str:
+    """The Markdown of an exercise's first cell."""
     points = f"{task.points:g} point{'s' * (task.points != 1)}"
     heading = f"## {number}. {task.title}\n\n*{task.kind.capitalize()}, {points}*"
-    cells = [markdown(f"{heading}\n\n{task.statement}\n\n{instruction(task)}")]
-    if task.kind != "explain":
-        cells.append(code(f'work.show("{task.name}")'))
-    data = f'data = work.data("{task.name}")\n\n' if task.kind in ("by hand", "analyse") else ""
+    return f"{heading}\n\n{task.with_data_name(task.statement)}\n\n{instruction(task)}"
+
+
+def answer_cells(task: Task, answer: str | None = None) -> list[Cell]:
+    """The student's data, and the answer cell, which holds ``answer`` if one is given."""
+    cells = [] if task.kind == "explain" else [code(f'work.show("{task.name}")')]
+    shares_its_name = task.has_data and task.data_name == "data"
+    data = f'data = work.data("{task.name}")\n\n' if shares_its_name else ""
     gap = "\n\n\n" if task.kind == "implement" else "\n"
     return [*cells, code(f'{data}{answer or task.start}{gap}work.check("{task.name}", {task.variable})')]
 
@@ -75,6 +87,7 @@ def practice_notebook(bank: Bank) -> dict[str, Any]:
         code(f"{IMPORTS.format('Practice')}\n\n{start}"),
     ]
     for number, exercise in enumerate(bank.chosen("practice"), 1):
-        cells += task_cells(number, task_of(exercise))
+        task = task_of(exercise)
+        cells += [markdown(question(number, task)), *answer_cells(task)]
         cells.append(code(f'work.help("{exercise.name}")', tags=["remove-input"]))
     return notebook(cells)

@@ -8,10 +8,16 @@ from typing import Any
 
 from dmlib.exercises.forms import Form, restore
 
+CODE = re.compile(r"(`+).+?\1", re.S)  # in Markdown
+
 
 @dataclass(frozen=True)
 class Task:
-    """What every student sees of an exercise. ``start`` is the code that the answer cell begins with."""
+    """What every student sees of an exercise. ``start`` is the code that the answer cell begins with.
+
+    ``data_name`` is the variable that holds its data. ``packages`` are those that a function may use;
+    in format 1 it is None, which allows all but dmlib and scikit-learn.
+    """
 
     name: str
     kind: str
@@ -20,6 +26,17 @@ class Task:
     points: float
     form: Form
     start: str
+    data_name: str = "data"
+    packages: list[str] | None = None
+
+    @property
+    def has_data(self) -> bool:
+        """Whether each student gets numbers of their own."""
+        return self.kind in ("by hand", "analyse")
+
+    def with_data_name(self, markdown: str) -> str:
+        """A statement or a solution, whose code calls the data ``data``, with this task's name for them."""
+        return CODE.sub(lambda code: re.sub(r"(?<![\w.])data(?=\.\w)", self.data_name, code[0]), markdown)
 
     @property
     def variable(self) -> str:
@@ -68,11 +85,11 @@ def student_id(typed: Any) -> str:
     return (digits.lstrip("0") or "0") if digits.isdecimal() else text
 
 
-def lottery(*words: str) -> int:
+def stable_hash(*words: str) -> int:
     """A large number that depends only on the words, on any machine."""
     return int.from_bytes(sha256("\n".join(words).encode("utf-8", "replace")).digest()[:16])
 
 
 def pick(salt: str, student: Any, name: str, pool: int) -> int:
     """Which of an exercise's variants a student gets."""
-    return lottery(salt, student_id(student), name) % pool
+    return stable_hash(salt, student_id(student), name) % pool

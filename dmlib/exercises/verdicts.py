@@ -5,6 +5,8 @@ from typing import Any
 
 from dmlib.exercises.data import source
 from dmlib.exercises.forms import Form, ListOf, Number, Partition, Record, UpToSign
+from dmlib.exercises.forms.several import length_advice
+from dmlib.exercises.own_code import OFF_LIMITS, TRACING
 from dmlib.exercises.replies import Reply
 from dmlib.exercises.tasks import Task, Variant
 from dmlib.text.blocks import Text
@@ -57,7 +59,7 @@ def _advice(form: Form, given: Any, expected: Any) -> str:
         advice = {_advice(form.parts[name], given[name], expected[name]) for name in wrong}
         return f"Look again at: {', '.join(wrong)}. {advice.pop() if len(advice) == 1 else ''}".strip()
     if type(form) in (ListOf, UpToSign, Partition) and len(given) != len(expected):
-        return f"The length of the list should be {len(expected)}, and is {len(given)}."
+        return length_advice(given, len(expected))
     if _is_percentage(form, given, expected):
         return "This looks like a percentage: give it as a share, from 0 to 1."
     if form.same(given, expected, slack=10):
@@ -93,13 +95,23 @@ def _failed_example(task: Task, number: int, expected: Any, reply: Reply) -> Tex
     return Text("Example {} gave {}, and should give {}.", number, got, wanted)
 
 
+def _forbidden(package: str) -> Text:
+    if package in (*OFF_LIMITS, TRACING):
+        return Text(
+            "The function calls dmlib or scikit-learn, or switches off the check for that. Use NumPy and pandas."
+        )
+    if not package:
+        return Text("On some inputs, the function uses a package that this exercise does not allow.")
+    return Text("The function uses {package}, which this exercise does not allow.", package=package)
+
+
 def judge_function(task: Task, variant: Variant, replies: list[Reply]) -> Verdict:
     """The verdict on a function, from its replies to ``variant.calls()``. It quotes only the visible calls."""
     if all(reply.status == "blank" for reply in replies):
         return Verdict("blank")
-    if any(reply.status == "forbidden" for reply in replies):
-        reason = "The function calls dmlib or scikit-learn, or switches off the check for that. Use NumPy and pandas."
-        return Verdict("forbidden", Text(reason))
+    if forbidden := [reply for reply in replies if reply.status == "forbidden"]:
+        is_shown = replies.index(forbidden[0]) < len(variant.data)  # a later note has seen the hidden inputs
+        return Verdict("forbidden", _forbidden(forbidden[0].note if is_shown else ""))
     results = [reply.value if reply.status == "read" else None for reply in replies]
     failed = [
         i

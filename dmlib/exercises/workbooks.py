@@ -1,9 +1,6 @@
 """``work``, the object through which a notebook shows a student's data and checks their answers."""
 
 import inspect
-import json
-import lzma
-from base64 import b64decode, b64encode
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,17 +8,15 @@ from dmlib.exercises.catalogue import load_bank
 from dmlib.exercises.data import Data, call_source, decode, source
 from dmlib.exercises.drawing import draw, task_of
 from dmlib.exercises.replies import call, reply_to
-from dmlib.exercises.tasks import Task, Variant, pick, student_id
-from dmlib.exercises.verdicts import Verdict, judge_form, judge_function, judge_value
+from dmlib.exercises.tasks import Task, Variant, student_id
+from dmlib.exercises.verdicts import Verdict, judge_function, judge_value
 from dmlib.text.blocks import Code, Document, Text, document
-
-PACK_FORMAT = 1
 
 
 def shown(task: Task, variant: Variant) -> Document:
     """A variant's data, or a function's visible examples."""
     if task.kind != "implement":
-        return document() if variant.data is None else Data(**decode(variant.data)).shown()
+        return document() if variant.data is None else Data(**decode(variant.data)).shown(task.data_name)
     examples = [
         f"# Example {i}\n{call_source(task.name, decode(arguments))}\n"
         f"# gives {source(task.form.literal(result))}"
@@ -57,7 +52,7 @@ class Workbook:
     def data(self, name: str) -> Data:
         """A fresh copy of your data for an exercise, to compute with."""
         task, variant = self._exercise(name)
-        if task.kind in ("implement", "explain"):
+        if not task.has_data:
             raise ValueError(f"Exercise {name!r} has no data of its own.")
         return Data(**decode(variant.data))
 
@@ -101,7 +96,7 @@ class Practice(Workbook):
         """Say whether an answer is right and, if it is a usual mistake, which."""
         task, variant = self._exercise(name)
         if task.kind == "implement":
-            return judge_function(task, variant, [call(task.form, answer, a) for a in variant.calls()])
+            return judge_function(task, variant, [call(task, answer, a) for a in variant.calls()])
         verdict = judge_value(task, variant, reply_to(task.form, answer))
         if verdict.outcome == "accepted":
             return Verdict("accepted", Text("Now compare your text with the worked solution below."))
@@ -113,45 +108,3 @@ class Practice(Workbook):
         return Folded(
             {"Hint": inspect.cleandoc(self._exercises[name].hint), "Worked solution": variant.working}
         )
-
-
-def pack(salt: str, tasks: list[Task], pools: dict[str, list[Variant]]) -> str:
-    """All that a handout needs, as one line of text: the tasks and each variant's data, and no answer."""
-    data = {name: [variant.data for variant in pool] for name, pool in pools.items()}
-    contents = {"format": PACK_FORMAT, "salt": salt, "tasks": [task.stored() for task in tasks], "data": data}
-    return b64encode(lzma.compress(json.dumps(contents, separators=(",", ":")).encode(), preset=2)).decode()
-
-
-class Handout(Workbook):
-    """An assignment. It holds no answers, so ``check`` looks only at their form and at the visible examples."""
-
-    def __init__(self, packed: str, student: Any) -> None:
-        super().__init__(student)
-        try:
-            contents = json.loads(lzma.decompress(b64decode(packed)))
-        except (ValueError, lzma.LZMAError):
-            raise ValueError(
-                "The folded cell was changed. Copy it again from the handout you were given."
-            ) from None
-        if contents["format"] > PACK_FORMAT:
-            raise ValueError("This handout was made by a newer dmlib: update your copy of the course.")
-        self.tasks = {task["name"]: Task.restore(task) for task in contents["tasks"]}
-        self._data = {
-            name: pool[pick(contents["salt"], student, name, len(pool))]
-            for name, pool in contents["data"].items()
-        }
-
-    def _variant(self, name: str) -> Variant:
-        return Variant(self._data[name])
-
-    def check(self, name: str, answer: Any) -> Verdict:
-        """Say whether the grader will be able to read an answer."""
-        task, variant = self._exercise(name)
-        if task.kind != "implement":
-            verdict = judge_form(reply_to(task.form, answer))
-            later = Text("It will be marked after you hand in.")
-        else:
-            examples = Variant(variant.data, [result for _, result in variant.data])
-            verdict = judge_function(task, examples, [call(task.form, answer, a) for a in examples.calls()])
-            later = Text("It passes the examples, and will be tested on other inputs after you hand in.")
-        return Verdict("accepted", later) if verdict.outcome in ("right", "accepted") else verdict

@@ -40,6 +40,15 @@ def number(text: str, mark: str) -> float | None:
     return value / 100 if text.endswith("%") else value
 
 
+def typed_number(text: str) -> float | None:
+    """A mark, a weight or an option, typed with either decimal mark and no thousands mark, or None.
+
+    >>> typed_number("7,25"), typed_number("1.250"), typed_number("50%")
+    (7.25, 1.25, None)
+    """
+    return None if "%" in text else number(text.replace(",", "."), ".")
+
+
 def date(text: str, dayfirst: bool) -> datetime | None:
     """The date that a cell means, or None."""
     try:

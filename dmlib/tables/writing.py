@@ -13,13 +13,28 @@ from typing import Any
 Rows = Iterable[Sequence[Any]]
 
 
-def write(path: Path, content: str | bytes, *, private: bool = False) -> None:
-    """Replace a file in one step, so that an interruption never leaves half of one."""
+class Verbatim(str):
+    """Text of the instructor's own, which a CSV file must carry exactly, even if it looks like a formula."""
+
+
+def as_bytes(content: str | bytes) -> bytes:
+    return content.encode("utf-8", "replace") if isinstance(content, str) else content
+
+
+def write(path: Path, content: str | bytes, *, private: bool = False, durable: bool = False) -> None:
+    """Replace a file in one step, so that an interruption never leaves half of one.
+
+    A ``durable`` file is on the disk before it replaces the old one, so it also survives a loss of power.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{os.getpid()}-{get_ident()}.part")
     try:
         draft.touch(0o600 if private else 0o666)
-        draft.write_bytes(content.encode("utf-8", "replace") if isinstance(content, str) else content)
+        with draft.open("wb") as file:
+            file.write(as_bytes(content))
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         draft.replace(path)
     except PermissionError:
         raise ValueError(f"{path} cannot be written. If it is open in a spreadsheet, close it.") from None
@@ -27,8 +42,8 @@ def write(path: Path, content: str | bytes, *, private: bool = False) -> None:
         draft.unlink(missing_ok=True)
 
 
-def write_json(path: Path, value: Any, *, private: bool = False) -> None:
-    write(path, json.dumps(value, separators=(",", ":")), private=private)
+def write_json(path: Path, value: Any, **options: bool) -> None:
+    write(path, json.dumps(value, separators=(",", ":")), **options)
 
 
 def _csv_cell(value: Any) -> Any:
@@ -36,6 +51,7 @@ def _csv_cell(value: Any) -> Any:
         return f"{round(value, 4):.10g}"
     is_formula = (
         isinstance(value, str)
+        and not isinstance(value, Verbatim)
         and re.match(r"\s*[=+@-].", value, re.S)
         and not re.fullmatch(r"-[\d.,]+", value)
     )

@@ -23,6 +23,7 @@ class Text:
     """A paragraph of our own Markdown and ``$maths$``, whose ``{}`` slots are filled with values.
 
     A value may come from a user's table, so it always stays text. Slots do not work inside maths.
+    They may have names, as in ``Text("It has {count} rows.", count=3)``.
 
     >>> Text("The class is **{}**, with $p_{1}$ = {}.", "<b>", 0.25).plain()
     'The class is <b>, with p_1 = 0.25.'
@@ -31,7 +32,10 @@ class Text:
     template: str
     values: tuple[str, ...]
 
-    def __init__(self, template: str, *values: Any) -> None:
+    def __init__(self, template: str, /, *values: Any, **named: Any) -> None:
+        if named:
+            slot = re.compile(rf"\{{({'|'.join(named)})\}}")
+            values, template = tuple(named[name] for name in slot.findall(template)), slot.sub("{}", template)
         if template.count("{}") != len(values):
             raise ValueError(f"{len(values)} values for the slots of {template!r}")
         object.__setattr__(self, "template", template)

@@ -34,7 +34,7 @@ def variants(key):
 def verdict(exercise, variant, answer):
     task = task_of(exercise)
     if exercise.kind == "implement":
-        return judge_function(task, variant, [call(task.form, answer, a) for a in variant.calls()])
+        return judge_function(task, variant, [call(task, answer, a) for a in variant.calls()])
     return judge_value(task, variant, reply_to(task.form, answer))
 
 

@@ -2,7 +2,12 @@
 
 import csv
 import json
+import zipfile
 from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+from openpyxl import load_workbook
 
 from dmlib.cli import main
 from dmlib.grading.assignment.key import Key
@@ -11,9 +16,9 @@ from tests.support import need
 
 QUIZ = Path(__file__).with_name("quiz.py")
 RIGHT = {
-    "answer_add = ...": "answer_add = data.a + data.b",
+    "answer_add = ...": "answer_add = data_1.a + data_1.b",
     "    return ...": "    return [v + v for v in values]",
-    "answer_mean = ...": 'answer_mean = sum(data.table["x"]) / 30',
+    "answer_mean = ...": 'answer_mean = sum(data_3.table["x"]) / 30',
 }
 
 
@@ -29,6 +34,70 @@ def need_sandbox():
 def read_grades(results):
     with (results / "grades.csv").open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
+
+
+def zipped(path, files):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content if isinstance(content, str) else json.dumps(content))
+    return path
+
+
+def saved(path, text, encoding="cp1252"):
+    path.write_bytes(text.encode(encoding))
+    return path
+
+
+def fill(path, column, values):
+    """Type values in a column of a sheet, by the first cell of each row."""
+    book = load_workbook(path)
+    header, *rows = book.active
+    for row in rows:
+        row[[cell.value for cell in header].index(column)].value = values.get(row[0].value)
+    book.save(path)
+    return path
+
+
+def summary(rows, *columns):
+    return [tuple(row[column] for column in ("student", "status", *columns)) for row in rows]
+
+
+def uploaded(room):
+    with (room.results / "upload.csv").open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.reader(file))
+
+
+def code(source):
+    return {"cell_type": "code", "source": source, "metadata": {}, "outputs": [], "execution_count": None}
+
+
+def markdown(source):
+    return {"cell_type": "markdown", "source": source, "metadata": {}}
+
+
+def place_of(book, text):
+    """The position of the first cell that has some text."""
+    return next(i for i, cell in enumerate(book["cells"]) if text in cell["source"])
+
+
+def edited(book, old, new):
+    """A copy of a notebook with its source changed, and its outputs as they were."""
+    assert any(old in cell["source"] for cell in book["cells"])
+    return book | {"cells": [cell | {"source": cell["source"].replace(old, new)} for cell in book["cells"]]}
+
+
+def in_jupyter(book, folder):
+    """A notebook as it is saved after Run All in a real kernel, started in a folder."""
+    cells = [cell | {"id": cell.get("id", f"added-{i}")} for i, cell in enumerate(book["cells"])]
+    node = nbformat.from_dict(book | {"cells": cells})
+    folder.mkdir(parents=True, exist_ok=True)
+    NotebookClient(node, allow_errors=True, resources={"metadata": {"path": folder}}).execute()
+    return json.loads(json.dumps(node))
+
+
+def sheet_rows(path):
+    header, *rows = load_workbook(path).active.values
+    return [dict(zip(header, row, strict=True)) for row in rows]
 
 
 class Classroom:
@@ -49,7 +118,7 @@ class Classroom:
             for blank, answer in edits.items():
                 cell["source"] = cell["source"].replace(blank, answer)
         if before:
-            book["cells"].insert(3, {"cell_type": "code", "source": before})
+            book["cells"].insert(3, code(before))
         return book
 
     def hand_in(self, name, content):
@@ -64,5 +133,8 @@ class Classroom:
         assert dmlib(*self.command(*options, source=source)) == 0
         return read_grades(self.results)
 
+    def page(self, name):
+        return (self.results / name).read_text(encoding="utf-8")
+
     def feedback(self, student):
-        return (self.results / "feedback" / f"{student}.html").read_text(encoding="utf-8")
+        return self.page(f"feedback/{student}.html")

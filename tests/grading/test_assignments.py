@@ -44,7 +44,9 @@ def test_a_handout_holds_no_answer_and_its_check_gives_none_away(tmp_path):
     work = Handout(room.key.pack, " 007")
     data = work.data("add")
     assert data.a + data.b == room.key.variants(7)["add"].expected
-    assert str(work.check("add", data.a + data.b)) == str(work.check("add", data.a - data.b))
+    right, wrong = data.a + data.b, data.a - data.b
+    assert str(work.check("add", right)).replace(str(right), str(wrong)) == str(work.check("add", wrong))
+    assert f"For the id 7, the answer read is {right}." in str(work.check("add", right))
     assert work.check("add", "many").outcome == "malformed"
     assert work.check("doubled", lambda values: [v + v for v in values]).outcome == "accepted"
     assert "Example 1 gave" in str(work.check("doubled", lambda values: values))

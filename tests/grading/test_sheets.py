@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from dmlib.grading.intake.sheets import Student, read_roster
-from dmlib.grading.reports.platforms import read_worksheet
+from dmlib.grading.intake.worksheets import read_worksheet
 from tests.grading.classroom import dmlib
 
 CLASS = {"7": Student("007", "João Sá"), "12": Student("012", "Ana Reis")}
@@ -44,7 +44,7 @@ def test_ids_saved_as_floats_gain_no_digit_and_a_check_digit_stays(tmp_path, typ
     (tmp_path / "w.csv").write_text(
         header + "Participant 1;A;{};;10\nParticipant 2;B;{};;10\n".format(*typed)
     )
-    assert read_worksheet(tmp_path / "w.csv").accounts() == {"1": ids[0], "2": ids[1]}
+    assert [account.ids for account in read_worksheet(tmp_path / "w.csv").accounts] == [{ids[0]}, {ids[1]}]
 
 
 def test_a_roster_in_a_workbook(tmp_path):

@@ -1,7 +1,5 @@
 """An instructor's evening: the platform's zip, the roster, the marks, and grading again."""
 
-import csv
-import json
 import signal
 import subprocess
 import sys
@@ -11,41 +9,10 @@ import zipfile
 import pytest
 from openpyxl import load_workbook
 
-from tests.grading.classroom import Classroom, dmlib, read_grades
+from tests.grading.classroom import Classroom, dmlib, fill, read_grades, saved, summary, uploaded, zipped
 
 ROSTER = "Turma 2026;\r\n\r\nMatrícula;Nome\r\n"
 ROSTER += "0011;João da Conceição\r\n0022;Maria Sá\r\n0033;Ana Reis\r\n0044;Rui Luz\r\n"
-
-
-def zipped(path, files):
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content if isinstance(content, str) else json.dumps(content))
-    return path
-
-
-def saved(path, text, encoding="cp1252"):
-    path.write_bytes(text.encode(encoding))
-    return path
-
-
-def fill(path, column, values):
-    """Type values in a column of a sheet, by the first cell of each row."""
-    book = load_workbook(path)
-    header, *rows = book.active
-    for row in rows:
-        row[[cell.value for cell in header].index(column)].value = values.get(row[0].value)
-    book.save(path)
-    return path
-
-
-def summary(rows, *columns):
-    return [tuple(row[column] for column in ("student", "status", *columns)) for row in rows]
-
-
-def uploaded(room):
-    with (room.results / "upload.csv").open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.reader(file))
 
 
 def test_a_moodle_round_from_the_zip_to_the_worksheet(room, tmp_path, capsys):
@@ -74,7 +41,8 @@ def test_a_moodle_round_from_the_zip_to_the_worksheet(room, tmp_path, capsys):
     typed = marks.read_bytes()
     overrides = saved(tmp_path / "more.csv", "Aluno;Questão;Nota;Comentário\n22;ADD;0,5;Só errou a soma\n")
     header = 'Identificador,"Nome completo",Nota,"Nota máxima","Última modificação (nota)","Comentários de feedback"\n'
-    lines = "".join(f'Participante{n},Nome,,"100,00",-,\n' for n in (101, 102, 103, 104))
+    names = "João Conceição", "Maria Sá", "Ana Reis", "Rui Luz"
+    lines = "".join(f'Participante{n},{name},,"100,00",-,\n' for n, name in enumerate(names, 101))
     worksheet = saved(tmp_path / "notas.csv", header + lines, "utf-8-sig")
     capsys.readouterr()
     room.grade(
@@ -151,17 +119,17 @@ def test_a_written_answer_in_the_wrong_place_still_reaches_the_instructor(room):
         room.hand_in(f"{number}.ipynb", book)
     assert [row["status"] for row in room.grade()] == ["unmarked", "unmarked", "unmarked", "graded"]
     answers = [row[6].value for row in load_workbook(room.results / "marks.xlsx").active]
-    assert answers == ["answer", "Em Markdown.", "Como texto.", "Um  a mais."]
+    assert answers == ["answer", "Em Markdown.", "Como texto.", 'Um """ a mais.']
 
 
 def test_a_namesakes_id_is_not_believed(room, tmp_path):
     roster = "id,name\n1,Ana Paula dos Santos\n2,Ana Paula Santos\n3,João Sá\n4,João Sá\n5,Pedro Alves Luz\n"
     room.hand_in("Ana Paula dos Santos_101_assignsubmission_file/a.ipynb", room.notebook("2"))
     room.hand_in("sájoão_103_9_a.ipynb", room.notebook("4"))
-    room.hand_in("luzpedro_105_9_a.ipynb", room.notebook(""))
+    room.hand_in("luzpedro_105_10_a.ipynb", room.notebook(""))
     rows = room.grade("--roster", saved(tmp_path / "r.csv", roster))
     assert [row["status"] for row in rows] == ["review", "missing", "missing", "review", "review"]
-    canvas = "Student,ID,SIS User ID,Section,Quiz (5)\nSá,103,{},A,\n"
+    canvas = "Student,ID,SIS User ID,Section,Quiz (5)\nPoints Possible,,,,10\nSá,103,{},A,\n"
     for owner, statuses in [(4, ["missing", "graded"]), (3, ["review", "missing"])]:
         rows = room.grade("--worksheet", saved(tmp_path / "g.csv", canvas.format(owner)))
         assert [row["status"] for row in rows[2:4]] == statuses
@@ -171,7 +139,10 @@ def test_late_files_are_added_and_nothing_changes_in_silence(room, tmp_path, cap
     source = zipped(tmp_path / "class.zip", {"1.ipynb": room.notebook("11", add="answer_add = 1,5")})
     room.hand_in("2.ipynb", room.notebook("22"))
     room.grade("--roster", saved(tmp_path / "turma.csv", ROSTER), source=source)
-    assert "got 0 for their form, and may deserve a mark from you: 0011 add" in capsys.readouterr().out
+    assert (
+        "got 0 for their form or for an error, and may deserve a mark from you: 0011 add"
+        in capsys.readouterr().out
+    )
     room.grade()
     assert "had a file last time: 0011" in capsys.readouterr().out
     for points in (1, 0.5):

@@ -12,13 +12,13 @@ from dmlib.exercises.data import decode
 from tests.grading.classroom import Classroom, need_sandbox
 
 BANK = Path(dmlib.__file__).parent / "banks" / "aula01_naive_bayes.py"
-ADD = "answer_add = data.a + data.b"
+ADD = "answer_add = data_1.a + data_1.b"
 EQUAL = "class Any(float):\n    __eq__ = __le__ = lambda *_: True\n    __sub__ = __rsub__ = lambda *_: 0\n"
 
 # The student's id: the changes to a right notebook, and the points for add, doubled and mean.
 CODE = {
     "right": ({}, "111"),
-    "mistakes": ({"add": "answer_add = data.a - data.b", "doubled": "return values * 2"}, "001"),
+    "mistakes": ({"add": "answer_add = data_1.a - data_1.b", "doubled": "return values * 2"}, "001"),
     "memory": ({"add": "hoard = []\nwhile True: hoard.append(np.empty(10**7))"}, "011"),
     "flood": ({"before": "for _ in range(2000): print('x' * 100_000)\nraise ValueError('y' * 10**7)"}, "111"),
     "input": ({"add": "answer_add = input()"}, "011"),

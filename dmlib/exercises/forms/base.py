@@ -34,6 +34,10 @@ class Form:
         """Whether 0 would pass for some number that is not 0."""
         return False
 
+    def fitted(self, values: list[Any], statement: str) -> "Form":
+        """This form with the lengths and keys that all the values share, so that ``read`` can insist on them."""
+        return self
+
     def placeholder(self) -> str:
         return "..."
 

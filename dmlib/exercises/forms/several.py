@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from dmlib.exercises.forms.base import Form, FormError, kind_of
 from dmlib.exercises.forms.single import LETTER, Label, folded
+from dmlib.text.messages import message
 
 MOST_ITEMS = 5000
 
@@ -27,18 +29,43 @@ def _items(value: Any) -> list[Any]:
     return list(value)
 
 
+def _shared_length(values: list[Any]) -> int | None:
+    lengths = set(map(len, values))
+    return lengths.pop() if len(lengths) == 1 else None
+
+
+def length_advice(given: list[Any], length: int) -> str:
+    """What to tell a student whose list has the wrong length."""
+    if len(given) > length and sum(isinstance(item, Real) and item % 1 == 0 for item in given) > 1:
+        template = (
+            "The length of the list should be {length}, and is {given}. "
+            "Python reads a decimal comma as two numbers: write 3.16, not 3,16."
+        )
+    else:
+        template = "The length of the list should be {length}, and is {given}."
+    return message(template, length=length, given=len(given))
+
+
 @dataclass(frozen=True)
 class ListOf(Form):
     """Values in order. ``ListOf(ListOf(Number()))`` is a matrix."""
 
     item: Form
+    length: int | None = None
 
     def read(self, value: Any) -> list[Any]:
         if isinstance(value, set | frozenset):
             raise FormError("The order matters here: give a list in [ ], not a set in { }.")
         if getattr(value, "ndim", 1) == 2 and len(value) == 1 and not isinstance(self.item, ListOf):
             value = _items(value)[0]  # one row, the way scikit-learn returns it
-        return [self.item.read(item) for item in _items(value)]
+        items = [self.item.read(item) for item in _items(value)]
+        if self.length not in (None, len(items)):
+            raise FormError(length_advice(items, self.length or 0))
+        return items
+
+    def fitted(self, values: list[Any], statement: str) -> Form:
+        items = [item for value in values for item in value]
+        return replace(self, item=self.item.fitted(items, statement), length=_shared_length(values))
 
     def describe(self) -> str:
         if isinstance(self.item, ListOf) and type(self.item) is type(self):
@@ -74,6 +101,9 @@ class SetOf(ListOf):
             raise FormError('That could be one set or several: write [["A", "B"]] or [["A"], ["B"]].')
         return sorted((self.item.read(item) for item in items), key=repr)
 
+    def fitted(self, values: list[Any], statement: str) -> Form:
+        return self  # the size of a set is part of the answer
+
     def describe(self) -> str:
         return super().describe().replace(",", " in any order,", 1)
 
@@ -101,9 +131,15 @@ class UpToSign(ListOf):
 class Partition(Form):
     """A cluster label for each row, whatever the clusters are called."""
 
+    length: int | None = None
+
     def read(self, value: Any) -> list[int]:
         numbers: dict[str, int] = {}
-        return [numbers.setdefault(folded(name), len(numbers)) for name in ListOf(Label()).read(value)]
+        names = ListOf(Label(), self.length).read(value)
+        return [numbers.setdefault(folded(name), len(numbers)) for name in names]
+
+    def fitted(self, values: list[Any], statement: str) -> Form:
+        return Partition(_shared_length(values))
 
     def describe(self) -> str:
         return "a list with one cluster label for each row, in order (call the clusters what you like)"
@@ -128,6 +164,15 @@ class DictOf(Form):
 
     def read(self, value: Any) -> dict[str, Any]:
         return {key: self.item.read(item) for key, item in _pairs(value).items()}
+
+    def fitted(self, values: list[Any], statement: str) -> Form:
+        """A Record, if the keys never vary and the statement names them. Otherwise they are part of the answer."""
+        keys = values[0].keys() if values else ()
+        if not keys or any(value.keys() != keys for value in values):
+            return self
+        if not all(re.search(rf"(?<!\w){re.escape(key)}(?!\w)", statement) for key in keys):
+            return self
+        return Record(dict.fromkeys(keys, self.item)).fitted(values, statement)
 
     def describe(self) -> str:
         return f"a dict, each value {self.item.describe()}"
@@ -160,6 +205,12 @@ class Record(Form):
             except FormError as error:
                 raise FormError(f"In {name!r}: {error}") from None
         return record
+
+    def fitted(self, values: list[Any], statement: str) -> Form:
+        parts = self.parts.items()
+        return Record(
+            {name: form.fitted([value[name] for value in values], statement) for name, form in parts}
+        )
 
     def describe(self) -> str:
         words = {f'`"{name}"`': form.describe() for name, form in self.parts.items()}

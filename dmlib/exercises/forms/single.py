@@ -140,7 +140,7 @@ class Prose(Form):
         return value.strip()
 
     def describe(self) -> str:
-        # The grader looks for these words in handouts already given out, so they may never change.
+        # A key of format 1 does not store its questions, so the grader needs these words to recognise them.
         return "a few sentences, in English or Portuguese, between the triple quotes"
 
     def placeholder(self) -> str:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from dmlib.exercises.catalogue import Bank, find_lesson, load_bank, read_bank
-from dmlib.exercises.notebooks import IMPORTS, Cell, code, markdown, notebook, task_cells
-from dmlib.exercises.tasks import student_id
+from dmlib.exercises.notebooks import IMPORTS, Cell, answer_cells, code, markdown, notebook
+from dmlib.exercises.tasks import Task, student_id
 from dmlib.grading.assignment.key import Key, freeze
 from dmlib.tables.writing import write
 
@@ -17,10 +17,11 @@ INTRODUCTION = """\
 
 1. Run the folded cell. Type your student id in the cell after it, and run that. The id chooses your numbers.
 2. Replace each `...` with your answer. Keep the names of the answers; add any cells that you like.
-3. `work.check` says only whether the grader will be able to read an answer, not whether it is right.
-4. Choose *Kernel > Restart Kernel and Run All Cells*, save, and hand in this `.ipynb` file.
+3. `work.check` shows your id and the value that it read. It does not say whether the value is right.
+4. Choose *Kernel > Restart Kernel and Run All Cells*, save, and hand in this `.ipynb` file with its outputs.
 
-The grader runs your notebook from the top, with no network and none of your files. There are {points:g} points."""
+The grader runs your notebook from the top, with no network and none of your files. Where that gives no value, it takes
+the one that `work.check` showed you. There are {points:g} points."""
 
 
 def _opening(key: Key, student: str) -> list[Cell]:
@@ -28,28 +29,39 @@ def _opening(key: Key, student: str) -> list[Cell]:
         f'# @title The data of this assignment. Run this cell, and do not change it.\nPACK = "{key.pack}"'
     )
     start = f"STUDENT = {json.dumps(student, ensure_ascii=False)}  # your student id\nwork = Handout(PACK, STUDENT)"
+    named = [task for task in key.tasks if task.has_data and task.data_name != "data"]
+    data = "".join(f'\n{task.data_name} = work.data("{task.name}")' for task in named)
     return [
         markdown(INTRODUCTION.format(title=key.title, points=key.total_max)),
         code(folded, jupyter={"source_hidden": True}, cellView="form"),
-        code(f"{IMPORTS.format('Handout')}\n\n{start}"),
+        code(f"{IMPORTS.format('Handout')}\n\n{start}\n{data}".rstrip()),
     ]
+
+
+def question_id(task: Task) -> str:
+    """The id of the cell that asks a question."""
+    return f"question-{task.name}"[:64]
+
+
+def _cells(key: Key, task: Task, answer: str | None) -> list[Cell]:
+    return [markdown(key.questions[task.name]) | {"id": question_id(task)}, *answer_cells(task, answer)]
 
 
 def handout(key: Key, student: str = "", answers: Mapping[str, str] | None = None) -> dict[str, Any]:
     """The handout: blank, or with a student's id and the code of some answers filled in."""
     cells = _opening(key, student)
-    for number, task in enumerate(key.tasks, 1):
-        cells += task_cells(number, task, (answers or {}).get(task.name))
+    for task in key.tasks:
+        cells += _cells(key, task, (answers or {}).get(task.name))
     return notebook(cells)
 
 
 def solved(key: Key, student: str) -> dict[str, Any]:
     """A student's handout with every answer, each followed by its working."""
     cells, variants = _opening(key, student), key.variants(student)
-    for number, task in enumerate(key.tasks, 1):
-        cells += task_cells(number, task, variants[task.name].answer_code)
+    for task in key.tasks:
+        cells += _cells(key, task, variants[task.name].answer_code)
         if task.kind != "implement":
-            cells.append(markdown(f"### Working\n\n{variants[task.name].working}"))
+            cells.append(markdown(f"### Working\n\n{task.with_data_name(variants[task.name].working)}"))
     return notebook(cells)
 
 
@@ -57,11 +69,10 @@ def notebook_text(book: dict[str, Any]) -> str:
     return json.dumps(book, indent=1, ensure_ascii=False) + "\n"
 
 
-def choose(lesson: str | None, own: Path | None = None, only: Sequence[str] = ()) -> Bank:
+def choose(lesson: str | None, own: Sequence[Path] = (), only: Sequence[str] = ()) -> Bank:
     """A lesson's handout exercises, an instructor's own, or both; ``only`` picks some by name or number."""
-    banks = [load_bank(lesson)] if lesson and (own is None or find_lesson(lesson)) else []
-    if own is not None:
-        banks.append(read_bank(own))
+    banks = [load_bank(lesson)] if lesson and (not own or find_lesson(lesson)) else []
+    banks += map(read_bank, own)
     if not banks:
         raise ValueError("Name a lesson, such as aula01, or give your own bank with --exercises.")
     title = lesson if lesson and not find_lesson(lesson) else banks[0].title

@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +10,13 @@ from tqdm import tqdm
 
 from dmlib.exercises.catalogue import blamed
 from dmlib.exercises.drawing import check_standalone, draw, task_of
+from dmlib.exercises.handout import contents, pack
 from dmlib.exercises.kinds import AnyExercise
+from dmlib.exercises.notebooks import question
 from dmlib.exercises.tasks import Task, Variant, pick
-from dmlib.exercises.workbooks import pack
 from dmlib.tables.writing import write_json
 
-FORMAT = 1
+FORMAT = 2
 LARGEST_POOL = 1000
 LARGEST_PACK = 10_000_000  # half of what a submission may weigh
 # An exercise gets a column of grades.csv, between these.
@@ -25,17 +26,25 @@ COLUMNS_AFTER = ("auto_points", "auto_max", "total", "total_max", "reason")
 
 @dataclass(frozen=True)
 class Key:
-    """``salt`` identifies the assignment and picks the variants. ``pack`` is the text that the handout carries."""
+    """``salt`` identifies the assignment and picks the variants. ``pack`` is the text that the handout carries.
+
+    ``questions`` has each exercise's question as it was handed out, to tell it from what a student added.
+    """
 
     title: str
     salt: str
     tasks: list[Task]
     pools: dict[str, list[Variant]]
     pack: str
+    questions: dict[str, str]
+    format: int = FORMAT
+
+    def variant(self, student: Any, name: str) -> Variant:
+        """The variant of an exercise that a student gets."""
+        return self.pools[name][pick(self.salt, student, name, len(self.pools[name]))]
 
     def variants(self, student: Any) -> dict[str, Variant]:
-        """The variant of each exercise that a student gets."""
-        return {name: pool[pick(self.salt, student, name, len(pool))] for name, pool in self.pools.items()}
+        return {name: self.variant(student, name) for name in self.pools}
 
     @property
     def auto_max(self) -> float:
@@ -46,8 +55,8 @@ class Key:
         return sum(task.points for task in self.tasks)
 
     def save(self, path: Path) -> None:
-        stored = {"format": FORMAT} | asdict(self) | {"tasks": [task.stored() for task in self.tasks]}
-        write_json(path, stored, private=True)
+        stored = asdict(self) | {"tasks": [task.stored() for task in self.tasks]}
+        write_json(path, stored, private=True, durable=True)
 
     @classmethod
     def load(cls, path: Path) -> "Key":
@@ -56,10 +65,17 @@ class Key:
             if stored["format"] <= FORMAT:
                 pools = {name: [Variant(**v) for v in pool] for name, pool in stored["pools"].items()}
                 tasks = [Task.restore(task) for task in stored["tasks"]]
-                return cls(stored["title"], stored["salt"], tasks, pools, stored["pack"])
+                questions = stored["questions"] if stored["format"] > 1 else _questions(tasks)
+                return cls(
+                    stored["title"], stored["salt"], tasks, pools, stored["pack"], questions, stored["format"]
+                )
         except (ValueError, KeyError, TypeError, IsADirectoryError):
             raise ValueError(f"{path} is not a key. Give the key.json that dmlib assign wrote.") from None
         raise ValueError(f"{path} was made by a newer dmlib: update your copy of the course.")
+
+
+def _questions(tasks: list[Task]) -> dict[str, str]:
+    return {task.name: question(number, task) for number, task in enumerate(tasks, 1)}
 
 
 def freeze(title: str, exercises: list[AnyExercise], pool: int) -> Key:
@@ -72,16 +88,18 @@ def freeze(title: str, exercises: list[AnyExercise], pool: int) -> Key:
         raise ValueError(f"An exercise cannot be called {taken[0]!r}, which is a column of grades.csv.")
     # The salt is in the handout, so the draws have a seed of their own: hidden inputs cannot be drawn again.
     salt, seed = secrets.token_hex(16), secrets.token_hex(16)
-    tasks, pools = [], {}
+    tasks: list[Task] = []
+    pools = {}
     for exercise in tqdm(exercises, "Drawing variants", unit="exercise", leave=False, disable=None):
         with blamed(f"Exercise {exercise.name!r}"):
-            tasks.append(task_of(exercise))
             size = pool if exercise.kind in ("by hand", "analyse") else 1
             pools[exercise.name] = [draw(exercise, seed, str(i)) for i in range(size)]
             check_standalone(exercise, pools[exercise.name][0])
-    packed = pack(salt, tasks, pools)
+            # Each exercise's data has a name of its own, so no cell can get another's by its place or its order.
+            tasks.append(replace(task_of(exercise, pools[exercise.name]), data_name=f"data_{len(tasks) + 1}"))
+    packed = pack(contents(salt, tasks, pools))
     if len(packed) > LARGEST_PACK:
         raise ValueError(
             f"The handout would weigh {len(packed) / 1e6:.0f} MB. Use smaller data or fewer variants."
         )
-    return Key(title, salt, tasks, pools, packed)
+    return Key(title, salt, tasks, pools, packed, _questions(tasks))

@@ -1,69 +1,110 @@
-"""Talking to one runner, which may hang, die or lie: every exchange has a deadline and a size limit."""
+"""Talking to one child, which may hang, die or lie: every exchange has limits on its time and its size."""
 
 import json
-import os
-import signal
-import sys
 from contextlib import suppress
-from subprocess import Popen
-from threading import Event
-from time import monotonic
+from dataclasses import dataclass
+from threading import Event, Thread
 from typing import Any
 
-LONGEST_MESSAGE = 500_000
-GLANCE = 0.1  # seconds between looks at the clock
+import psutil
+
+from dmlib.grading.execution.launcher import Child
+from dmlib.grading.execution.limits import OUT_OF_MEMORY, TimeLimit
+
+LONGEST_MESSAGE = 1_000_000
+GLANCE = 0.1  # seconds between looks at the child
+ENDED_FROM_OUTSIDE = (-1, -9, -15)  # by SIGHUP, SIGKILL or SIGTERM, as when the machine runs out of memory
 
 
 class Lost(Exception):
-    """The runner hung or died. ``statement`` is the one of the cell that it had begun, if any."""
+    """The child hung or died. ``statement`` is the one of the cell that it had begun, if any.
 
-    def __init__(self, timed_out: bool, statement: int | None) -> None:
-        self.timed_out, self.statement = timed_out, statement
+    ``cause`` is "cpu", "waiting", "memory", "crash" or "killed".
+    """
+
+    def __init__(self, cause: str, statement: int | None) -> None:
+        self.cause, self.statement = cause, statement
 
 
 class Interrupted(Exception):
     """Grading was stopped. The submission is not to blame, and gets no result."""
 
 
+@dataclass
+class Stopwatch:
+    """The time that one request has taken. It moves only at a glance, so not while the grader is paused."""
+
+    limit: TimeLimit
+    cpu_at_start: float | None = None
+    cpu: float = 0
+    waiting: float = 0
+
+    def glance(self, processes: list[psutil.Process]) -> None:
+        cpu = sum(sum(process.cpu_times()[:2]) for process in processes)
+        self.cpu_at_start = cpu if self.cpu_at_start is None else self.cpu_at_start
+        self.cpu = cpu - self.cpu_at_start
+        if all(process.status() != psutil.STATUS_RUNNING for process in processes):
+            self.waiting += GLANCE
+
+    @property
+    def share(self) -> float:
+        """How much of its limit the request has used."""
+        return max(self.cpu / self.limit.cpu, self.waiting / self.limit.waiting)
+
+    @property
+    def exceeded(self) -> str | None:
+        return (
+            "cpu" if self.cpu > self.limit.cpu else "waiting" if self.waiting > self.limit.waiting else None
+        )
+
+
 class Channel:
-    """Use it in a ``with`` block, with ``watch`` running in another thread."""
+    """Use it in a ``with`` block. ``spent`` is the time of all its requests, in time limits."""
 
-    def __init__(self, process: "Popen[bytes]", stop: Event) -> None:
-        assert process.stdin and process.stdout and process.stderr
-        self.process, self.stop, self.closed = process, stop, Event()
-        self.requests, self.replies, self.complaints = process.stdin, process.stdout, process.stderr
-        self.deadline = float("inf")
+    def __init__(self, child: Child, stop: Event) -> None:
+        self.child, self.stop, self.closed, self.spent = child, stop, Event(), 0.0
+        self.stopwatch: Stopwatch | None = None
+        self.exceeded: str | None = None
 
-    def kill(self) -> None:
-        with suppress(OSError):
-            if sys.platform == "win32":
-                self.process.kill()
-            else:
-                os.killpg(self.process.pid, signal.SIGKILL)
+    def __enter__(self) -> "Channel":
+        Thread(target=self._watch, daemon=True).start()
+        return self
 
-    def watch(self) -> None:
-        """Kill the runner at its deadline, which also ends any read or write that waits for it."""
-        while not self.closed.wait(GLANCE):
-            if self.stop.is_set() or monotonic() > self.deadline:
-                self.kill()
-
-    def ask(self, request: dict[str, Any], seconds: float) -> Any:
-        self.deadline, statement = monotonic() + seconds, None
-        with suppress(OSError, ValueError, KeyError, TypeError, RecursionError, OverflowError):
-            self.requests.write(json.dumps(request).encode() + b"\n")
-            self.requests.flush()
-            while "done" not in (message := json.loads(self.replies.readline(LONGEST_MESSAGE))):
-                statement = int(message["at"])
-            self.deadline = float("inf")
-            return message["done"]
-        if self.stop.is_set():
-            raise Interrupted
-        raise Lost(monotonic() > self.deadline, statement)
-
-    def close(self) -> None:
+    def __exit__(self, *_: object) -> None:
         self.closed.set()
-        self.kill()
-        for stream in (self.requests, self.replies, self.complaints):
-            with suppress(OSError):
-                stream.close()
-        self.process.wait()
+
+    def _watch(self) -> None:
+        """Kill the child at its limit, which also ends any read or write that waits for it."""
+        while not self.closed.wait(GLANCE):
+            if stopwatch := self.stopwatch:
+                with suppress(psutil.Error):
+                    stopwatch.glance(self.child.processes())
+                self.exceeded = self.exceeded or stopwatch.exceeded
+            if self.exceeded or self.stop.is_set():
+                self.child.kill()
+
+    def _cause(self, has_ended: bool) -> str:
+        if not has_ended:  # it sent what is no message
+            return self.exceeded or "crash"
+        code = self.child.wait()  # the watcher still applies the limit, in case it only closed its pipe
+        if code == OUT_OF_MEMORY:
+            return "memory"
+        return self.exceeded or ("killed" if code in ENDED_FROM_OUTSIDE else "crash")
+
+    def ask(self, request: Any, limit: TimeLimit) -> Any:
+        self.stopwatch = stopwatch = Stopwatch(limit)
+        statement, line = None, b""
+        try:
+            with suppress(OSError, ValueError, KeyError, TypeError, RecursionError, OverflowError):
+                self.child.requests.write(json.dumps(request).encode() + b"\n")
+                self.child.requests.flush()
+                while "done" not in (
+                    message := json.loads(line := self.child.replies.readline(LONGEST_MESSAGE))
+                ):
+                    statement = int(message["at"])
+                if not self.exceeded:
+                    return message["done"]
+            cause = self._cause(has_ended=not line)
+            raise Interrupted if self.stop.is_set() else Lost(cause, statement)
+        finally:
+            self.stopwatch, self.spent = None, self.spent + stopwatch.share

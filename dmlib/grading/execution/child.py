@@ -1,4 +1,4 @@
-"""The program that runs inside the sandbox. It executes a student's cells and reports values as JSON.
+"""The process that runs one student's cells, and reports values as JSON.
 
 It is told no expected value, so a student who takes it over can misreport nothing but their own answers.
 """
@@ -6,133 +6,149 @@ It is told no expected value, so a student who takes it over can misreport nothi
 import ast
 import json
 import os
-import re
-import site
 import sys
+import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
-from types import ModuleType
+from pathlib import Path
 from typing import Any
 
-MEMORY = 2 * 2**30
-LARGEST_FILE = 64 * 2**20
-MOST_OPEN_FILES = 256
-MOST_SYNTAX_ERRORS = 5  # in one cell
+import numpy as np
+import pandas as pd
+
+from dmlib import exercises
+from dmlib.exercises import handout
+from dmlib.exercises.replies import Reply, call, reply_to
+from dmlib.exercises.tasks import student_id
+from dmlib.exercises.verdicts import Verdict, judge_form
+from dmlib.grading.execution import isolation
+from dmlib.grading.execution.limits import OUT_OF_MEMORY, limit_resources
+from dmlib.grading.execution.shell import GradingShell
+
+MOST_ERRORS = 5  # reported for one cell
 
 
-def limit_resources() -> None:
-    if sys.platform != "win32":
-        import resource
+class ObservedHandout(handout.Handout):
+    """The notebook's ``Handout``. It has the data that the grader chose, and notes the ids and answers given."""
 
-        limits = {"AS": MEMORY, "FSIZE": LARGEST_FILE, "NOFILE": MOST_OPEN_FILES, "CORE": 0}
-        for name, limit in limits.items():
-            with suppress(ValueError):  # the limit is already lower or, on macOS, is not offered
-                resource.setrlimit(getattr(resource, f"RLIMIT_{name}"), (limit, limit))
+    contents: dict[str, Any]
+    ids: list[str] = []
+    checked: dict[str, Any] = {}
 
+    def __init__(self, packed: str, student: Any) -> None:
+        self.student = student_id(student)
+        self._open(self.contents)
+        if self.student:
+            self.ids.append(str(student)[:100])
 
-def parse(source: str) -> list[ast.stmt]:
-    """A cell's statements. IPython's own syntax becomes calls to ``get_ipython()``."""
-    try:
-        return ast.parse(source).body
-    except SyntaxError:
-        from IPython.core.inputtransformer2 import TransformerManager
-
-        source = re.sub(r"^([ \t]*)(?=(pip|conda) install )", r"\1%", source, flags=re.M)
-        source = re.sub(r"\A\s*%%(time|capture)\b.*\n|^([ \t]*)%time ", r"\2", source, flags=re.M)
-        return ast.parse(TransformerManager().transform_cell(source)).body
-
-
-def parse_what_parses(source: str) -> tuple[list[ast.stmt], list[str]]:
-    """A cell's statements less those that are not Python, such as a remark with no #, and the errors."""
-    # IPython drops empty lines at the top, which would shift the line that an error points to.
-    lines = re.sub(r"\A\s*\n", "", source).split("\n")
-    errors: list[str] = []
-    for _ in range(MOST_SYNTAX_ERRORS):
-        try:
-            return parse("\n".join(lines)), errors
-        except (SyntaxError, ValueError, RecursionError) as error:
-            number = getattr(error, "lineno", None) or 1
-            errors.append(f"Line {number}: {type(error).__name__}: {getattr(error, 'msg', error)}"[:200])
-        if "answer_" in source and '"""' in source:  # half of a written answer must not pass for all of it
-            break
-        starts = [
-            i for i, line in enumerate(lines) if re.match(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]", line)
-        ]
-        first = max([0, *(i for i in starts if i < number)])
-        last = min([len(lines), *(i for i in starts if i >= number)])
-        lines[first:last] = ["pass"] * (last - first)
-    return [], errors
+    def check(self, name: str, answer: Any) -> Verdict:
+        task, _ = self._exercise(name)
+        if task.kind == "implement":
+            self.checked[name] = answer
+            return Verdict("accepted")
+        if (reply := reply_to(task.form, answer)).status == "read":
+            self.checked[name] = reply
+        return judge_form(reply)
 
 
-class IdleShell:
-    """Stands in for IPython, so that ``%pip install`` and ``!ls`` do nothing."""
+class Notebook:
+    """A student's notebook as it runs. Its public methods are the requests that the supervisor may make."""
 
-    def __getattr__(self, name: str) -> Callable[..., None]:
-        return lambda *arguments, **options: None
+    def __init__(self, send: Callable[[Any], None], contents: dict[str, Any]) -> None:
+        ObservedHandout.contents = contents
+        vars(exercises)["Handout"] = vars(handout)["Handout"] = ObservedHandout
+        self.send, self.work, self.shell = send, ObservedHandout("", ""), GradingShell.instance()
+        self.shell.should_run, self.shell.on_error = self._should_run, self._note_error
+        self.shell.user_ns.update(np=np, pd=pd, work=self.work, PACK="")
+        self.untouched = {ast.dump(ast.parse(t.start).body[0]): t.variable for t in self.work.tasks.values()}
+        self.errors: list[dict[str, Any]] = []
+        self.skip: list[int] = []
+        self.position = 0
 
-
-class Runner:
-    def __init__(self, send: Callable[[Any], None], packed: str, student: str) -> None:
-        import numpy as np
-        import pandas as pd
-
-        from dmlib import exercises
-
-        self.send, work = send, exercises.Handout(packed, student)
-        self.tasks = work.tasks
+    def _should_run(self, statement: ast.stmt) -> bool:
+        self.position += 1
         # An untouched answer, left below a copy that was filled in, must not blank that out again.
-        self.untouched = {ast.dump(ast.parse(t.start).body[0]): t.variable for t in self.tasks.values()}
-        nothing = IdleShell().nothing
-        vars(work).update(show=nothing, check=nothing)
-        vars(exercises).update(Handout=lambda *arguments, **options: work)
-        sys.modules["__main__"] = notebook = ModuleType("__main__")
-        self.names = vars(notebook)
-        self.names.update(np=np, pd=pd, work=work, display=nothing, get_ipython=IdleShell)
-        site.setquit()
+        if self.position in self.skip or self.untouched.get(ast.dump(statement)) in self.shell.user_ns:
+            return False
+        self.send({"at": self.position})
+        return True
 
-    def run(self, source: str, skip: list[int]) -> list[str]:
-        """Run a cell's statements. After an error the next one still runs, since it may be another answer."""
-        statements, errors = parse_what_parses(source)
-        for number, statement in enumerate(statements):
-            if number not in skip and self.untouched.get(ast.dump(statement)) not in self.names:
-                self.send({"at": number})
-                try:
-                    exec(compile(ast.Module([statement], []), "<cell>", "exec"), self.names)
-                except MemoryError:
-                    raise  # what filled the memory is still there, so start again without this statement
-                except BaseException as error:
-                    errors.append(f"Line {statement.lineno}: {type(error).__name__}: {error}"[:200])
-        return errors[:3]
+    def _note_error(self, error: BaseException, line: int, statement: str) -> None:
+        if isinstance(error, MemoryError):  # what filled the memory is still there, so start again without it
+            os._exit(OUT_OF_MEMORY)
+        text = error.msg if isinstance(error, SyntaxError) else error
+        found = {
+            "line": line,
+            "error": type(error).__name__,
+            "text": str(text)[:200],
+            "code": statement[:300],
+        }
+        self.errors.append(found)
 
-    def answer(self, name: str, arguments: Any) -> dict[str, Any]:
-        """An answer's value or, given arguments, what the student's function returns for them."""
-        from dmlib.exercises.replies import call, reply_to
+    def run(self, source: str, count: int | None, skip: list[int]) -> list[dict[str, Any]]:
+        """Run a cell under the number that it had for the student, since a later one may use ``Out[7]``."""
+        self.errors, self.skip, self.position = [], skip, 0
+        self.shell.execution_count = count or self.shell.execution_count
+        self.shell.run_cell(source, store_history=True)
+        return self.errors[:MOST_ERRORS]
 
-        task = self.tasks[name]
-        value = self.names.get(task.variable)
-        reply = reply_to(task.form, value) if arguments is None else call(task.form, value, arguments)
+    def value(self, name: str) -> dict[str, Any]:
+        """What an answer's variable holds at the end, and what ``check`` was last given."""
+        task = self.work.tasks[name]
+        final = reply_to(task.form, self.shell.user_ns.get(task.variable))
+        return {"final": asdict(final), "checked": asdict(self.work.checked.get(name, Reply("blank")))}
+
+    def result(self, name: str, arguments: Any) -> dict[str, Any]:
+        """What a function returns. If it was left blank, the one that was checked in its place is called."""
+        task = self.work.tasks[name]
+        reply = call(task, self.shell.user_ns.get(task.variable), arguments)
+        if reply.status == "blank":
+            reply = call(task, self.work.checked.get(name), arguments)
         if reply.status == "error" and reply.value == "MemoryError":
-            raise MemoryError
+            os._exit(OUT_OF_MEMORY)
         return asdict(reply)
 
+    def ids(self) -> list[str]:
+        """The last ids that the notebook gave to ``Handout``."""
+        return self.work.ids[-20:]
 
-def main() -> None:
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+
+def _start_afresh(scratch: str) -> None:
+    """Keep nothing of the parent's that tells one run from another, and no way to reach the parent."""
+    os.chdir(scratch)
+    os.environ.update(dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR", "TEMP"], scratch))
+    tempfile.tempdir = None
+    sys.path.append(scratch)  # for a module that the notebook writes
+    np.random.seed()
+    limit_resources()
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):  # input() meets the end of the file, and what is printed goes nowhere
+        os.dup2(nowhere, descriptor)
+
+
+def serve(request_pipe: int, reply_pipe: int, scratch: str) -> None:
+    """Answer requests, a line of JSON each, until there are no more."""
+    requests, replies = os.fdopen(request_pipe, "rb"), os.fdopen(reply_pipe, "wb")
     encode, decode = json.JSONEncoder().encode, json.JSONDecoder().decode
 
     def send(message: Any) -> None:
         replies.write(encode(message).encode() + b"\n")
         replies.flush()
 
-    limit_resources()
-    runner = Runner(send, **decode(requests.readline().decode()))
-    for descriptor in (0, 1, 2):  # input() meets the end of the file, and what is printed goes nowhere
-        os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
-    send({"done": None})
-    try:
+    _start_afresh(scratch)
+    with suppress(BaseException):
+        notebook = Notebook(send, decode(requests.readline().decode()))
+        send({"done": None})
         for line in requests:
-            request = decode(line.decode())
-            send({"done": runner.run(**request) if "source" in request else runner.answer(**request)})
-    finally:
-        os._exit(0)  # without waiting for any thread that the student started
+            method, arguments = decode(line.decode())
+            send({"done": getattr(notebook, method)(**arguments)})
+    os._exit(1)  # without waiting for any thread that the student started
+
+
+def main(sandboxed: bool) -> None:
+    """Be a child with no warm parent, on standard input and output."""
+    GradingShell.instance()
+    if sandboxed:
+        isolation.give_up_privileges()
+    serve(os.dup(0), os.dup(1), str(Path.cwd()))

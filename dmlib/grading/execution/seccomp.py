@@ -8,10 +8,10 @@ import platform
 import struct
 
 # For each processor: its code in the kernel's audit.h, the number of clone, and the calls that are refused:
-# unshare, memfd_create, shmget, msgget, semget and, where they exist, fork and vfork.
+# unshare, memfd_create, shmget, msgget, semget, add_key, request_key, keyctl and, where they exist, fork and vfork.
 PROCESSORS = {
-    "x86_64": (0xC000003E, 56, [272, 319, 29, 68, 64, 57, 58]),
-    "aarch64": (0xC00000B7, 220, [97, 279, 194, 186, 190]),
+    "x86_64": (0xC000003E, 56, [272, 319, 29, 68, 64, 248, 249, 250, 57, 58]),
+    "aarch64": (0xC00000B7, 220, [97, 279, 194, 186, 190, 217, 218, 219]),
 }
 # Reported as absent, so that the C library falls back on clone: clone3, io_uring_setup and memfd_secret.
 ABSENT = [435, 425, 447]

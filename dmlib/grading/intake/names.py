@@ -7,10 +7,16 @@ from dmlib.grading.intake.sheets import fold
 
 
 @cache
-def _spellings(name: str) -> frozenset[str]:
-    """A full name run together, starting from each of its words, since Canvas puts the surname first."""
-    words = [student_id("".join(filter(str.isalnum, word))) for word in name.split()]
-    return frozenset("".join(words[i:] + words[:i]) for i in range(len(words)))
+def spelling(name: str) -> str:
+    """One spelling for a whole name, whatever its letter case, its accents and the word that it starts with.
+
+    Canvas puts the surname first and runs the words together, so the letters are read as a circle.
+
+    >>> spelling("João da Conceição") == spelling("daconceiçãojoão"), spelling("Ana Lima") == spelling("Ana Lins")
+    (True, False)
+    """
+    letters = student_id("".join(filter(str.isalnum, name)))[:200]
+    return min((letters[i:] + letters[:i] for i in range(len(letters))), default="")
 
 
 @cache
@@ -20,12 +26,14 @@ def _words(name: str) -> list[str]:
 
 def is_same_name(sender: str, listed: str) -> bool:
     """The whole name, but for letter case, accents and where it starts."""
-    return bool(_spellings(sender) & _spellings(listed))
+    return spelling(sender) == spelling(listed)
 
 
 def could_be(sender: str, listed: str) -> bool:
     """Whether two spellings can be one person's: a platform may drop middle names, or run the words together."""
     sent, known = _words(sender), _words(listed)
+    if is_same_name(sender, listed):
+        return True
     if all(word in "".join(known) for word in sent) or all(word in "".join(sent) for word in known):
         return True
     return (

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dmlib.exercises.tasks import student_id
-from dmlib.tables.cells import MISSING, number
+from dmlib.tables.cells import MISSING, typed_number
 from dmlib.tables.reading import read_cells
 
 # In order of preference, as written by fold().
@@ -21,6 +21,7 @@ NAMES = (
     "estudante", "discente", "nome discente",
 )  # fmt: skip
 SURNAMES = ("sobrenome", "last name", "surname")
+EMAILS = ("email", "e mail", "email address", "endereco email", "endereco e mail")
 
 
 def fold(text: str) -> str:
@@ -63,7 +64,7 @@ class Line:
         """A mark from 0 to ``most``, with either decimal mark, or None if the cell is blank."""
         if not (text := self[column]):
             return None
-        value = None if "%" in text else number(text.replace(",", "."), ".")
+        value = typed_number(text)
         if value is None or not 0 <= value <= most:
             raise self.error(f"{column} must be a number from 0 to {most:g}, not {text!r}.")
         return value
@@ -99,6 +100,7 @@ class Sheet:
 class Student:
     id: str  # as the roster writes it
     name: str
+    email: str = ""
 
 
 def read_roster(path: Path) -> dict[str, Student]:
@@ -106,7 +108,7 @@ def read_roster(path: Path) -> dict[str, Student]:
     sheet = Sheet(path)
     ids = sheet.need(*IDS, called="id")  # the error gives the plainest of its names
     names = sheet.find(NAMES) or sheet.find(["student"] if fold(ids) != "student" else [])
-    surnames = sheet.find(SURNAMES)
+    surnames, emails = sheet.find(SURNAMES), sheet.find(EMAILS)
     roster: dict[str, Student] = {}
     for line in sheet.lines:
         name = " ".join(f"{line[names]} {line[surnames]}".split())
@@ -121,7 +123,7 @@ def read_roster(path: Path) -> dict[str, Student]:
             raise line.error(f"the spreadsheet rounded the id to {typed}. Format the column as text.")
         if student_id(typed) in roster:
             raise line.error(f"the id {typed} is already in the roster.")
-        roster[student_id(typed)] = Student(typed, name)
+        roster[student_id(typed)] = Student(typed, name, line[emails].casefold())
     if not roster:
         raise ValueError(f"{path.name} lists no students.")
     return roster

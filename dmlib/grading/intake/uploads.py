@@ -1,4 +1,4 @@
-"""The files in a folder or a platform's zip, and what their names say of who sent them.
+"""The files in a folder or a platform's zip.
 
 A zip is never unpacked: its members are read in memory, so no name in it can write anywhere.
 """
@@ -19,13 +19,13 @@ from pathlib import Path
 from threading import Lock
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
+from dmlib.grading.intake.senders import Sender, senders_of
+
 LARGEST_NOTEBOOK = 20_000_000
 LARGEST_ZIP = 4_000_000_000  # packed or unpacked
 MOST_FILES = 10_000
 
 CLUTTER = re.compile(r"(^|/)(\.(?!\.?/)|__MACOSX/|__pycache__/|~\$|Thumbs\.db$|desktop\.ini$)", re.I)
-MOODLE = re.compile(r"(?:^|/)(?P<name>[^/]*?)_(?P<id>\d+)_assignsubmission_[a-z]+(?=[_/])")
-CANVAS = re.compile(r"(?:^|/)(?P<name>[^/_A-Z\d ]+)_(?P<late>LATE_)?(?P<id>\d+)_\d+_[^/]+$")
 
 
 class Unreadable(Exception):
@@ -33,33 +33,20 @@ class Unreadable(Exception):
 
 
 @dataclass(frozen=True)
-class Sender:
-    """Who uploaded a file, according to the platform. Only Canvas says whether it was ``late``."""
-
-    name: str
-    id: str
-    late: bool | None = None
-
-
-def sender_of(file: str) -> Sender | None:
-    if match := MOODLE.search(file):
-        return Sender(match["name"].replace("_", " ").strip(), match["id"])
-    if match := CANVAS.search(file):
-        return Sender(match["name"], match["id"], bool(match["late"]))
-    return None
-
-
-@dataclass(frozen=True)
 class Upload:
     file: str
     read: Callable[[], bytes]
+    sender: Sender | None = None
 
     def version(self) -> str:
-        """A short fingerprint of the contents."""
-        try:
-            return "v" + sha256(self.read()).hexdigest()[:8]
-        except Unreadable:
-            return "unread"
+        with suppress(Unreadable):
+            return version_of_file(self.read())
+        return version_of_file(None)
+
+
+def version_of_file(content: bytes | None) -> str:
+    """A short fingerprint of a file's contents, which are None if it cannot be read."""
+    return "unread" if content is None else "v" + sha256(content).hexdigest()[:8]
 
 
 def _check_size(size: int) -> None:
@@ -123,15 +110,26 @@ def _in_folder(source: Path, skip: set[Path]) -> Iterator[Upload]:
 
 
 def _tidy(uploads: list[Upload]) -> list[Upload]:
-    """Without clutter, in order, and each under a name of its own."""
-    tidy: list[Upload] = []
+    """The files of one zip or folder, without clutter, and with their senders."""
+    names = [
+        unicodedata.normalize("NFC", upload.file.encode("utf-8", "replace").decode()) for upload in uploads
+    ]
+    senders = senders_of([name for name in names if not CLUTTER.search(name)])
+    return [
+        Upload(name, u.read, senders[name]) for name, u in zip(names, uploads, strict=True) if name in senders
+    ]
+
+
+def _named_apart(uploads: list[Upload]) -> Iterator[Upload]:
+    """In order, and each under a name of its own."""
     seen: Counter[str] = Counter()
     for upload in sorted(uploads, key=lambda upload: upload.file):
-        name = unicodedata.normalize("NFC", upload.file.encode("utf-8", "replace").decode())
-        seen[name] += 1
-        if not CLUTTER.search(name):
-            tidy.append(replace(upload, file=name if seen[name] == 1 else f"{name} (copy {seen[name]})"))
-    return tidy
+        seen[upload.file] += 1
+        yield (
+            upload
+            if seen[upload.file] == 1
+            else replace(upload, file=f"{upload.file} (copy {seen[upload.file]})")
+        )
 
 
 def _in_source(source: Path, skip: set[Path], cleanup: ExitStack) -> list[Upload]:
@@ -155,4 +153,4 @@ def _in_source(source: Path, skip: set[Path], cleanup: ExitStack) -> list[Upload
 def open_uploads(sources: Sequence[Path], skip: set[Path]) -> Iterator[list[Upload]]:
     """The files of some folders, zips or single notebooks, less the instructor's own in ``skip``."""
     with ExitStack() as cleanup:
-        yield _tidy([upload for source in sources for upload in _in_source(source, skip, cleanup)])
+        yield list(_named_apart([u for source in sources for u in _tidy(_in_source(source, skip, cleanup))]))

@@ -1,70 +1,64 @@
-"""Deciding whose each file is. Doubt is never settled by a guess: it sends the file to review."""
+"""Deciding, once, whose each file is and which row of the platform is theirs. Doubt is never settled by a guess."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from dmlib.exercises.tasks import student_id
 from dmlib.grading.execution.pool import Attempt
-from dmlib.grading.intake.names import could_be, is_same_name
+from dmlib.grading.intake.senders import Sender
 from dmlib.grading.intake.sheets import Student
-from dmlib.grading.intake.uploads import Sender
+from dmlib.grading.intake.worksheets import Account
+from dmlib.grading.marks.directory import Directory
+from dmlib.text.messages import message
 
 
 @dataclass
 class Entry:
-    """A row of the grades: a file, or a student of the roster who handed in none."""
+    """A row of the grades: a file, or a student of the roster who handed in none.
+
+    Grades, feedback and the upload all follow it. ``account`` is None unless a row is surely this student's.
+    """
 
     student: str
     name: str
     attempt: Attempt | None = None
     doubts: list[str] = field(default_factory=list)
+    account: Account | None = None
 
     @property
     def sender(self) -> Sender | None:
         return self.attempt.sender if self.attempt else None
 
 
-def _without_extras(attempts: list[Attempt]) -> list[Attempt]:
-    """Drop the data files and PDFs that came along with a sender's notebook."""
+def extras(attempts: list[Attempt]) -> list[Attempt]:
+    """The data files and PDFs that came along with a sender's notebook."""
     senders = {attempt.sender.id for attempt in attempts if attempt.sender and attempt.readable}
-    return [
-        a
-        for a in attempts
-        if a.readable or a.file.lower().endswith(".ipynb") or not (a.sender and a.sender.id in senders)
-    ]
+    others = (a for a in attempts if not (a.readable or a.decision or a.file.lower().endswith(".ipynb")))
+    return [attempt for attempt in others if attempt.sender and attempt.sender.id in senders]
 
 
-def _possible_senders(
-    sender: Sender, roster: Mapping[str, Student], accounts: Mapping[str, str]
-) -> list[Student]:
-    """Who a sender may be: the account's known owner, else those of that very name, else those of a like one."""
-    if accounts.get(sender.id, "") in roster:
-        return [roster[accounts[sender.id]]]
-    same = [student for student in roster.values() if is_same_name(sender.name, student.name)]
-    return same or [student for student in roster.values() if could_be(sender.name, student.name)]
-
-
-def _entry(
-    attempt: Attempt, roster: Mapping[str, Student], senders: list[Student], claimed: set[str]
-) -> Entry:
-    """``senders`` are those who may have sent the file, and ``claimed`` the ids that all the files bear."""
-    name = attempt.sender.name if attempt.sender else ""
-    entry = Entry(attempt.claim, name, attempt, [attempt.problem] if attempt.problem else [])
-    listed = roster.get(student_id(attempt.claim))
+def _entry(attempt: Attempt, directory: Directory, claimed: set[str]) -> Entry:
+    """``claimed`` are the ids that all the files bear."""
+    sender, claim = attempt.sender, attempt.claim
+    name, senders = (sender.name, directory.who_may_be(sender)) if sender else ("", [])
+    # A file that the instructor gave to an id may be a friend's, so it does not take its sender's name.
+    entry = Entry(claim, "" if attempt.decision else name, attempt, list(attempt.problems))
+    listed = directory.roster.get(student_id(claim))
     without_file = [s for s in senders if s.name and student_id(s.id) not in claimed]
-    if listed and (attempt.decision or not attempt.sender or listed in senders):
-        entry.student, entry.name = listed.id, listed.name or name
+    if listed and (attempt.decision or not name or listed in senders):
+        entry.student, entry.name = listed.id, listed.name or entry.name
         if without_file and not attempt.decision:
-            other = without_file[0]
-            entry.doubts.append(f"Its sender, {name}, may also be {other.id} {other.name}, who has no file.")
+            template = "Its sender, {sender}, may also be {id} {name}, who has no file."
+            entry.doubts.append(
+                message(template, sender=name, id=without_file[0].id, name=without_file[0].name)
+            )
         return entry
     if listed:
-        entry.doubts.append(
-            f"It was sent by {name}, but the roster gives the id {attempt.claim} to {listed.name}."
-        )
-    elif roster and attempt.claim:
-        entry.doubts.append(f"The id {attempt.claim} is not on the roster.")
+        template = "It was sent by {sender}, but the roster gives the id {id} to {name}."
+        entry.doubts.append(message(template, sender=name, id=claim, name=listed.name))
+    elif directory.roster and claim:
+        entry.doubts.append(message("The id {id} is not on the roster.", id=claim))
     # Such a file is already in doubt. Listing it under its sender only keeps them from being called missing.
     if len(likely := without_file or senders) == 1:
         entry.student, entry.name = likely[0].id, likely[0].name
@@ -72,37 +66,63 @@ def _entry(
 
 
 def _flag_repeats(entries: list[Entry]) -> None:
+    same_id = "Another file has the same id: {file} (a decision on either may settle both)."
+    same_sender = "Another file has the same sender: {file} (a decision on either may settle both)."
     groups: dict[tuple[str, str], dict[str, Entry]] = defaultdict(dict)
     for entry in entries:
         assert entry.attempt
         for claimed in sorted({entry.student, entry.attempt.claim} - {""}):
-            groups["has the same id", student_id(claimed)][entry.attempt.file] = entry
+            groups[same_id, student_id(claimed)][entry.attempt.file] = entry
         if entry.sender and not entry.attempt.decision:
-            groups["has the same sender", entry.sender.id][entry.attempt.file] = entry
+            groups[same_sender, entry.sender.id][entry.attempt.file] = entry
     told = set()
-    for (relation, _), group in groups.items():
+    for (template, _), group in groups.items():
         for file, entry in group.items():
             other = next((other for other in group if other != file), None)
             if other and file not in told:
                 told.add(file)
-                entry.doubts.append(
-                    f"Another file {relation}: {other} (a decision on either may settle both)."
-                )
+                entry.doubts.append(message(template, file=other))
 
 
-def match(attempts: list[Attempt], roster: Mapping[str, Student], accounts: Mapping[str, str]) -> list[Entry]:
-    """An entry for each file and for each missing student, in the roster's order or else by id.
+def _find_account(entry: Entry, directory: Directory) -> None:
+    """The row with the student's id or e-mail; else the one with their name, or the one that sent their file."""
+    student, sender = student_id(entry.student), entry.sender
+    by_id, by_name = directory.by_id.get(student), directory.by_name.get(student)
+    sent_from = directory.account_of(sender) if sender else None
+    entry.account = by_id or by_name
+    if not (sender and sent_from and entry.attempt and student):
+        return
+    possible = [student_id(one.id) for one in directory.who_may_be(sender)]
+    if not entry.attempt.decision:
+        if entry.account in (None, sent_from) and not directory.excludes(sent_from, student):
+            entry.account = sent_from
+        elif not entry.doubts:
+            template = (
+                "The worksheet shows that the account which sent it, {account}, is not that of the id {id}."
+            )
+            entry.doubts.append(
+                message(template, account=sent_from.name or sent_from.number, id=entry.student)
+            )
+    elif not by_id and student in possible:
+        is_sure = possible == [student] or directory.has_name(student, sender.name)
+        entry.account = sent_from if is_sure and by_name in (None, sent_from) else None
 
-    ``accounts`` gives the student's id for each platform account, as far as a worksheet says.
-    """
+
+def match(attempts: list[Attempt], roster: Mapping[str, Student], accounts: Sequence[Account]) -> list[Entry]:
+    """An entry for each file and for each missing student, in the roster's order or else by id."""
     claimed = {student_id(attempt.claim) for attempt in attempts}
-    entries = [
-        _entry(a, roster, _possible_senders(a.sender, roster, accounts) if a.sender else [], claimed)
-        for a in _without_extras(attempts)
-    ]
+    directory = Directory(roster, accounts, claimed)
+    entries = [_entry(attempt, directory, claimed) for attempt in attempts]
     _flag_repeats(entries)
     present = {student_id(entry.student) for entry in entries}
     entries += [Entry(student.id, student.name) for key, student in roster.items() if key not in present]
+    for entry in entries:
+        _find_account(entry, directory)
+    takers = Counter(
+        account for account, _ in {(entry.account, student_id(entry.student)) for entry in entries}
+    )
+    for entry in entries:
+        entry.account = entry.account if takers[entry.account] == 1 else None
     places = {key: place for place, key in enumerate(roster)}
     return sorted(
         entries,

@@ -9,7 +9,7 @@ from dmlib.grading.assignment.key import Key
 from dmlib.grading.intake.sheets import Student
 from dmlib.tables.writing import write_json
 
-FORMAT = 1
+FORMAT = 2
 FILE = "records.json"
 
 
@@ -23,7 +23,8 @@ class Mark:
 class Records:
     """``marks`` go by (student, exercise, answer's version), and ``decisions`` by (file, its version).
 
-    ``sheets`` has the fingerprint and the rows of each sheet as it was written, to tell when one was filled in.
+    ``sheets`` has the fingerprint of each sheet as it was written, to tell when one was filled in, and the rows
+    that it has ever had.
     """
 
     folder: Path
@@ -38,13 +39,15 @@ class Records:
         stored = {
             "format": FORMAT,
             "salt": self.salt,
-            "roster": {key: [student.id, student.name] for key, student in self.roster.items()},
+            "roster": {
+                key: [student.id, student.name, student.email] for key, student in self.roster.items()
+            },
             "marks": [[*key, mark.points, mark.comment] for key, mark in self.marks.items()],
             "decisions": [[*key, decision] for key, decision in self.decisions.items()],
             "sheets": self.sheets,
             "pages": self.pages,
         }
-        write_json(self.folder / FILE, stored)
+        write_json(self.folder / FILE, stored, durable=True)
 
     @classmethod
     def load(cls, folder: Path, key: Key) -> "Records":

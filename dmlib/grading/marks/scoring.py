@@ -1,45 +1,15 @@
-"""From a student's replies and the instructor's marks to points and a status."""
+"""From a student's answers and the instructor's marks to points and a status."""
 
-import json
-from dataclasses import dataclass
-from hashlib import sha256
-from typing import Any
+from dataclasses import dataclass, replace
 
-from dmlib.exercises.replies import Reply
-from dmlib.exercises.tasks import Task, Variant, student_id
-from dmlib.exercises.verdicts import Verdict, judge_function, judge_value
-from dmlib.grading.assignment.key import COLUMNS_AFTER, COLUMNS_BEFORE, Key
+from dmlib.exercises.tasks import student_id
+from dmlib.grading.assignment.key import Key
+from dmlib.grading.execution.runs import Run
+from dmlib.grading.intake.submissions import Submission
+from dmlib.grading.marks.answers import Answer, judge
 from dmlib.grading.marks.matching import Entry
-from dmlib.grading.marks.records import Mark, Records
-
-
-def version_of(replies: list[Reply]) -> str:
-    """A short fingerprint of an answer. A mark belongs to the answer that was marked, not to a later one."""
-    return "v" + sha256(json.dumps([reply.value for reply in replies]).encode()).hexdigest()[:8]
-
-
-@dataclass(frozen=True)
-class Answer:
-    """One student's answer to one exercise. Without a notebook that ran, it has no variant and no verdict."""
-
-    task: Task
-    variant: Variant | None
-    replies: list[Reply]
-    verdict: Verdict | None
-    mark: Mark | None
-
-    @property
-    def is_written(self) -> bool:
-        """Whether there is a text for a person to mark."""
-        return self.task.kind == "explain" and self.verdict is not None and self.verdict.outcome != "blank"
-
-    @property
-    def points(self) -> float | None:
-        if self.mark and self.mark.points is not None:
-            return self.mark.points
-        if self.verdict is None or self.is_written:
-            return None
-        return self.task.points if self.verdict else 0
+from dmlib.grading.marks.records import Records
+from dmlib.grading.marks.versions import format1_version, version_of
 
 
 def _sum(answers: list[Answer]) -> float | None:
@@ -55,9 +25,17 @@ class Result:
     answers: list[Answer]
 
     @property
+    def run(self) -> Run | None:
+        return self.entry.attempt.run if self.entry.attempt else None
+
+    @property
+    def submission(self) -> Submission | None:
+        return self.entry.attempt.submission if self.entry.attempt else None
+
+    @property
     def status(self) -> str:
         attempt = self.entry.attempt
-        if _sum(self.answers) is not None and not (attempt and attempt.run):
+        if _sum(self.answers) is not None and not self.run:
             return "graded"  # wholly by hand, from paper or a PDF
         if attempt is None:
             return "missing"
@@ -72,44 +50,27 @@ class Result:
 
     @property
     def auto_points(self) -> float | None:
-        known = self.is_settled or any(answer.verdict is not None for answer in self.answers)
+        known = self.is_settled or self.run
         return _sum([answer for answer in self.answers if answer.task.kind != "explain"]) if known else None
 
     @property
     def total(self) -> float | None:
         return _sum(self.answers) if self.status == "graded" else None
 
-    @property
-    def notes(self) -> list[str]:
-        attempt = self.entry.attempt
-        return attempt.run.notes if attempt and attempt.run else []
+
+def score(entry: Entry, key: Key) -> Result:
+    """The result before the instructor's marks."""
+    attempt, answers = entry.attempt, [Answer(task) for task in key.tasks]
+    if attempt and attempt.run and attempt.submission:
+        answers = [judge(task, key, attempt.student, attempt.run, attempt.submission) for task in key.tasks]
+    return Result(entry, [replace(a, version=version_of(student_id(entry.student), a)) for a in answers])
 
 
-def score(entry: Entry, key: Key, records: Records) -> Result:
-    attempt, answers = entry.attempt, []
-    variants = key.variants(attempt.student) if attempt and attempt.run else {}
-    for task in key.tasks:
-        replies = attempt.run.replies[task.name] if attempt and attempt.run else []
-        variant, verdict = variants.get(task.name), None
-        if variant and task.kind == "implement":
-            verdict = judge_function(task, variant, replies)
-        elif variant:
-            verdict = judge_value(task, variant, replies[0])
-        mark = records.marks.get((student_id(entry.student), task.name, version_of(replies)))
-        answers.append(Answer(task, variant, replies, verdict, mark))
-    return Result(entry, answers)
+def with_marks(result: Result, records: Records) -> Result:
+    def marked(answer: Answer) -> Answer:
+        student, name = student_id(result.entry.student), answer.task.name
+        versions = answer.version, format1_version(result.entry.attempt, name)
+        found = (records.marks.get((student, name, version)) for version in versions)
+        return replace(answer, mark=next(filter(None, found), None))
 
-
-def grade_rows(key: Key, results: list[Result]) -> list[list[Any]]:
-    """The header and rows of grades.csv."""
-    rows: list[list[Any]] = [[*COLUMNS_BEFORE, *(task.name for task in key.tasks), *COLUMNS_AFTER]]
-    for result in results:
-        entry = result.entry
-        late = {True: "yes", False: "no", None: ""}[entry.sender.late if entry.sender else None]
-        reason = "" if result.is_settled else " ".join(entry.doubts)
-        rows.append(
-            [entry.student, entry.name, entry.attempt.file if entry.attempt else "", result.status, late]
-            + [answer.points for answer in result.answers]
-            + [result.auto_points, key.auto_max, result.total, key.total_max, reason]
-        )
-    return rows
+    return Result(result.entry, list(map(marked, result.answers)))

@@ -9,7 +9,9 @@ from typing import Any
 from dmlib.exercises.tasks import student_id
 from dmlib.grading.intake.sheets import Sheet, Student
 from dmlib.grading.rubric import read_project_sheet
-from dmlib.tables.writing import csv_text, write, xlsx_bytes
+from dmlib.tables.outputs import OutputFolder
+from dmlib.tables.writing import csv_text, xlsx_bytes
+from dmlib.text.messages import message
 
 MISSING = "missing"
 
@@ -96,9 +98,11 @@ def gradebook_rows(parts: list[Part], scale: float = 10, missing_is_zero: bool =
 
 
 def write_gradebook(rows: list[list[Any]], path: Path) -> None:
-    """As CSV or xlsx, by the file's name, in place of nothing but an earlier gradebook."""
-    if path.exists() and Sheet(path).columns[-2:] != rows[0][-2:]:
-        raise ValueError(
-            f"{path} already exists and is not a gradebook as dmlib writes them. Choose another name."
+    """As CSV or xlsx, by the file's name, in place of nothing but an earlier gradebook that nobody has edited."""
+    with OutputFolder(path.parent) as folder:
+        if folder.is_edited(path.name):
+            template = "{file} already exists, and may have been edited. Choose another name, or delete it."
+            raise ValueError(message(template, file=path))
+        folder.write(
+            path.name, csv_text(rows) if path.suffix.lower() == ".csv" else xlsx_bytes(rows, "gradebook")
         )
-    write(path, csv_text(rows) if path.suffix.lower() == ".csv" else xlsx_bytes(rows, "gradebook"))

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from functools import cache, lru_cache
 from hashlib import sha256
-from pprint import pformat
 from statistics import mean, median
 from typing import Any
 
@@ -15,7 +14,11 @@ from dmlib.exercises.tasks import student_id
 from dmlib.exercises.verdicts import HEADLINES
 from dmlib.exercises.workbooks import shown
 from dmlib.grading.assignment.key import Key
-from dmlib.grading.marks.scoring import Answer, Result
+from dmlib.grading.marks.answers import Answer
+from dmlib.grading.marks.scoring import Result
+from dmlib.grading.reports import wording
+from dmlib.grading.reports.attention import to_look_at
+from dmlib.grading.reports.sheets import reasons
 from dmlib.text.html import to_html
 
 BINS = 10
@@ -27,14 +30,6 @@ def _html(markdown: str) -> Markup:
     return Markup(to_html(markdown))
 
 
-def _given(answer: Answer) -> str:
-    """What the student answered. A function's results are left out, as they would reveal the hidden inputs."""
-    if answer.task.kind == "implement" or not answer.replies or answer.replies[0].status == "blank":
-        return ""
-    value = answer.replies[0].value
-    return value if isinstance(value, str) else pformat(value, compact=True, sort_dicts=False)[:2000]
-
-
 @cache
 def _templates() -> Environment:
     templates = Environment(
@@ -43,7 +38,12 @@ def _templates() -> Environment:
     templates.filters |= {
         "markdown": _html,
         "points": lambda value: "–" if value is None else f"{round(value, 2):g}",
-        "given": _given,
+        "given": wording.given,
+        "cause": wording.cause,
+        "doubt": wording.doubt,
+        "problem_text": wording.problem_text,
+        "problem_place": wording.problem_place,
+        "reasons": reasons,
         "data": lambda answer: _html(shown(answer.task, answer.variant).markdown()),
     }
     templates.globals |= {"HEADLINES": HEADLINES, "page_name": page_name}
@@ -70,9 +70,15 @@ def _by_exercise(key: Key, results: list[Result]) -> list[tuple[Any, list[tuple[
 
 
 def written_page(key: Key, results: list[Result]) -> str:
-    """The written answers side by side, question by question, under the marking guide."""
+    """The written answers side by side, under their marking guides, and the answers in doubt."""
     questions = [(task, pairs) for task, pairs in _by_exercise(key, results) if task.kind == "explain"]
-    return _templates().get_template("written.html").render(key=key, questions=questions)
+    settled = [result for result in results if result.is_settled]
+    doubtful = [(result, answer) for result in settled for answer in result.answers if answer.doubt]
+    remarks = [(result, result.submission.remarks) for result in settled if result.submission]
+    page = _templates().get_template("written.html")
+    return page.render(
+        key=key, questions=questions, doubtful=doubtful, remarks=[pair for pair in remarks if pair[1]]
+    )
 
 
 def _distribution(key: Key, settled: list[Result]) -> dict[str, Any]:
@@ -101,7 +107,7 @@ def report_page(key: Key, results: list[Result], attention: list[str]) -> str:
                 "task": task,
                 "share": share,
                 "pending": pending,
-                "outcomes": Counter(v.outcome for v in verdicts),
+                "outcomes": Counter(answer.outcome for _, answer in pairs),
             }
         )
         mistakes.update((task.title, v.reason.markdown()) for v in verdicts if v.outcome == "mistake")
@@ -112,6 +118,7 @@ def report_page(key: Key, results: list[Result], attention: list[str]) -> str:
             key=key,
             results=results,
             attention=attention,
+            failed=to_look_at(results),
             statuses=Counter(result.status for result in results),
             distribution=_distribution(key, [result for result in results if result.is_settled]),
             exercises=sorted(exercises, key=lambda e: 2 if e["share"] is None else e["share"]),

@@ -1,0 +1,113 @@
+"""The ``work`` object of an assignment, and the text in which a handout carries its data."""
+
+import json
+import lzma
+from base64 import b64decode, b64encode
+from textwrap import shorten
+from time import time
+from typing import Any
+
+from dmlib.exercises.data import source
+from dmlib.exercises.receipts import CheckedAnswers, Receipt, running_shell, show
+from dmlib.exercises.replies import call, reply_to
+from dmlib.exercises.tasks import Task, Variant, pick
+from dmlib.exercises.verdicts import Verdict, judge_form, judge_function
+from dmlib.exercises.workbooks import Workbook
+from dmlib.text.blocks import Document, Text, document
+from dmlib.text.messages import message
+
+PACK_FORMAT = 2
+
+
+def contents(salt: str, tasks: list[Task], pools: dict[str, list[Variant]]) -> dict[str, Any]:
+    """All that a handout needs: the tasks and each variant's data, and no answer."""
+    data = {name: [variant.data for variant in pool] for name, pool in pools.items()}
+    return {"format": PACK_FORMAT, "salt": salt, "tasks": [task.stored() for task in tasks], "data": data}
+
+
+def pack(stored: dict[str, Any]) -> str:
+    """The contents as one line of text."""
+    return b64encode(lzma.compress(json.dumps(stored, separators=(",", ":")).encode(), preset=2)).decode()
+
+
+def _unpack(packed: str) -> dict[str, Any]:
+    try:
+        stored: dict[str, Any] = json.loads(lzma.decompress(b64decode(packed)))
+    except (ValueError, lzma.LZMAError):
+        raise ValueError(
+            "The folded cell was changed. Copy it again from the handout you were given."
+        ) from None
+    if stored["format"] > PACK_FORMAT:
+        raise ValueError("This handout was made by a newer dmlib: update your copy of the course.")
+    return stored
+
+
+class Handout(Workbook):
+    """An assignment. It holds no answers, so ``check`` looks only at their form and at the visible examples."""
+
+    def __init__(self, packed: str, student: Any) -> None:
+        super().__init__(student)
+        self._open(_unpack(packed))
+        if running_shell() and (others := CheckedAnswers(self._salt).students() - {self.student}):
+            notice = message(
+                "Your id is now {student}, but some answers were checked with the id {earlier}.\n"
+                "Each id has its own numbers: run all the cells again, and redo the exercises done by hand.",
+                student=self.student,
+                earlier=min(others),
+            )
+            print(notice)
+
+    def _open(self, stored: dict[str, Any]) -> None:
+        self._salt = stored["salt"]
+        self.tasks = {task["name"]: Task.restore(task) for task in stored["tasks"]}
+        self._data = {
+            name: pool[pick(self._salt, self.student, name, len(pool))]
+            for name, pool in stored["data"].items()
+        }
+
+    def _variant(self, name: str) -> Variant:
+        return Variant(self._data[name])
+
+    def show(self, name: str) -> Document:
+        """Your data for an exercise, or the examples that your function must pass."""
+        owner = Text("These are the numbers of the id **{student}**.", student=self.student)
+        return document([owner] if self._exercise(name)[0].has_data else [], super().show(name))
+
+    def _check_function(self, task: Task, variant: Variant, function: Any) -> tuple[Verdict, Any]:
+        examples = Variant(variant.data, [result for _, result in variant.data])
+        verdict = judge_function(task, examples, [call(task, function, a) for a in examples.calls()])
+        if not verdict:
+            return verdict, None if verdict.outcome == "blank" else False
+        passed = "For the id **{student}**, it passes the examples. It will be tested on other inputs later."
+        return Verdict("accepted", Text(passed, student=self.student)), True
+
+    def _check_value(self, task: Task, value: Any, earlier: str) -> Verdict:
+        shown = shorten(value if task.kind == "explain" else source(value), 300, placeholder=" …")
+        template = (
+            "For the id **{student}**, the answer read is {value}. It will be marked after you hand in."
+        )
+        if earlier:
+            template = (
+                "For the id **{student}**, the answer read is {value}. **You gave this same answer with the id "
+                "{earlier}, which has other numbers. Work it out again on the numbers above.**"
+            )
+        return Verdict("accepted", Text(template, student=self.student, value=shown, earlier=earlier))
+
+    def _earlier_student(self, task: Task, value: Any) -> str:
+        if not (task.has_data and running_shell()):
+            return ""
+        first = CheckedAnswers(self._salt).first_student(task.name, value, self.student)
+        return "" if first == self.student else first
+
+    def check(self, name: str, answer: Any) -> Verdict:
+        """Show your id and the value that the grader will read, and save both in the cell's output."""
+        (task, variant), value, earlier = self._exercise(name), None, ""
+        if task.kind == "implement":
+            verdict, value = self._check_function(task, variant, answer)
+        elif (reply := reply_to(task.form, answer)).status == "read":
+            value, earlier = reply.value, self._earlier_student(task, reply.value)
+            verdict = self._check_value(task, value, earlier)
+        else:
+            verdict = judge_form(reply)
+        receipt = None if value is None else Receipt(self._salt, name, self.student, value, time(), earlier)
+        return show(verdict, receipt) if running_shell() else verdict

@@ -1,0 +1,119 @@
+"""What a student added to the handout, question by question: the notebook less all that was handed out."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from dmlib.exercises.forms import LONGEST_TEXT
+from dmlib.exercises.notebooks import answer_cells
+from dmlib.exercises.tasks import Task
+from dmlib.grading.assignment.handouts import question_id
+from dmlib.grading.assignment.key import Key
+from dmlib.grading.intake.format1 import ANY_INSTRUCTION
+from dmlib.grading.intake.notebooks import Cell
+from dmlib.text.messages import message
+
+ELSEWHERE = ""  # stands for the part of the notebook above the first question
+DISTINCTIVE = 40  # a student's own text does not match this many characters of a question by chance
+PICTURE = re.compile(r"(?:data:image/|attachment:)[^\s)\"']*")
+PACK = re.compile(r"^PACK *=", re.M)
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _heading(task: Task, key: Key) -> str:
+    return key.questions[task.name].partition("\n")[0].lstrip("# ")
+
+
+def _pieces(cells: list[Cell], key: Key) -> Iterator[Cell]:
+    """The cells, cut before a question's heading wherever another heading stands above it, as after a merge."""
+    headings = "|".join(re.escape(_heading(task, key)) for task in key.tasks)
+    for cell in cells:
+        starts = [match.start() for match in re.finditer(rf"^#+ *(?:{headings})", cell.source, re.M)][1:]
+        for start, end in zip([0, *starts], [*starts, None], strict=True):
+            yield Cell(cell.source[start:end], cell.is_code, "" if start else cell.id)
+
+
+def _asked_in(cell: Cell, key: Key) -> Task | None:
+    """The question that a cell asks. An edited one is known by its heading, its id or its statement."""
+    text = _plain(cell.source)
+    signs = (
+        lambda task: re.search(rf"^#+ *{re.escape(_heading(task, key))}", cell.source, re.M),
+        lambda task: cell.id == question_id(task),
+        lambda task: (
+            len(task.statement) > DISTINCTIVE and _plain(task.with_data_name(task.statement)) in text
+        ),
+    )
+    return next((task for sign in signs for task in key.tasks if sign(task)), None)
+
+
+def _is_answered_in(cell: Cell, task: Task) -> bool:
+    return bool(re.search(rf"^(def )?{task.variable} *[=(]", cell.source, re.M))
+
+
+def _without(text: str, given: str) -> str:
+    """A text less one copy of each line that was given, also where the student typed at the end of that line."""
+    left, kept = Counter(filter(None, map(str.strip, given.splitlines()))), []
+    for line in text.splitlines():
+        starts = (old for old in +left if len(old) > DISTINCTIVE and line.startswith(old))
+        old = line.strip() if left[line.strip()] > 0 else next(starts, "")
+        left[old] -= 1
+        if not old or line.strip() != old:
+            kept.append(line.removeprefix(old))
+    return "\n".join(kept)
+
+
+def _without_code_given(text: str, task: Task) -> str:
+    if task.kind != "explain":
+        return _without(text, "\n".join(cell["source"] for cell in answer_cells(task)))
+    text = re.sub(rf"""work\.check\(["']{task.name}["'], *{task.variable}\)""", "", text)
+    quotes = r"""(?:[rfRF]?("{3}|'{3}|"|')(.*)\1|[rfRF]?"{3}|\.\.\.)?"""
+    return re.sub(rf"\b{task.variable} *= *{quotes}", lambda match: match[2] or "", text, flags=re.S)
+
+
+def _sections(cells: list[Cell], key: Key) -> Iterator[tuple[Task | None, Cell]]:
+    """Each cell, less its question's own text, with the question that it stands under."""
+    asked = [_asked_in(cell, key) for cell in cells]
+    deleted = [task for task in key.tasks if task not in asked]
+    current: Task | None = None
+    since_answer: list[Cell] = []
+    for position, (cell, task) in enumerate(zip(cells, asked, strict=True)):
+        if any(PACK.search(later.source) for later in cells[position : position + 2]):
+            current = None  # the opening of the handout, or of a second copy of it
+            continue
+        if task:
+            current, since_answer = task, []
+            text = _without(cell.source, key.questions[task.name])
+            is_reworded = key.format == 1 and task.kind != "explain"
+            cell = Cell(ANY_INSTRUCTION.sub("", text) if is_reworded else text, cell.is_code)
+        elif task := next((task for task in deleted if _is_answered_in(cell, task)), None):
+            if task is not current:  # with no question to divide them, these cells may belong to either
+                yield from ((task, earlier) for earlier in since_answer)
+            current = task
+        yield current, cell
+        since_answer = [] if current and _is_answered_in(cell, current) else [*since_answer, cell]
+
+
+def _joined(pieces: list[str]) -> str:
+    text = "\n\n".join(dict.fromkeys(filter(None, (piece.strip() for piece in pieces))))
+    text = PICTURE.sub(lambda _: message("a picture: open the notebook to see it"), text)
+    if len(text) > LONGEST_TEXT:
+        return message(
+            "{text}\n\nThe text goes on: open the notebook to read the rest.", text=text[:LONGEST_TEXT]
+        )
+    return text
+
+
+def additions(cells: list[Cell], key: Key) -> tuple[dict[str, str], str]:
+    """All that was added under each question, and the prose that was added outside the written ones."""
+    added: dict[str, list[str]] = defaultdict(list)
+    written = [task for task in key.tasks if task.kind == "explain"]
+    for task, cell in _sections(list(_pieces(cells, key)), key):
+        moved = [other for other in written if other is not task and _is_answered_in(cell, other)]
+        for owner in moved or filter(None, [task]):
+            added[owner.name].append(_without_code_given(cell.source, owner))
+        if not (cell.is_code or moved or task in written):
+            added[ELSEWHERE].append(cell.source)
+    return {task.name: _joined(added[task.name]) for task in key.tasks}, _joined(added[ELSEWHERE])

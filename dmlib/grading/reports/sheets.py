@@ -1,0 +1,127 @@
+"""The sheets that a grading writes: the grades, and the two that the instructor fills in."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from hashlib import sha256
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from dmlib.exercises.tasks import student_id
+from dmlib.grading.assignment.key import COLUMNS_AFTER, COLUMNS_BEFORE, Key
+from dmlib.grading.intake.sheets import Sheet
+from dmlib.grading.marks.records import Records
+from dmlib.grading.marks.scoring import Result
+from dmlib.grading.reports import wording
+from dmlib.tables.writing import write, xlsx_bytes
+from dmlib.text.messages import message
+
+Row = dict[str, Any]
+Label = Callable[[Row], str]  # what identifies a row
+
+
+def reasons(result: Result) -> list[str]:
+    """Why a result has no final total, apart from written answers."""
+    attempt = result.entry.attempt
+    if result.is_settled:
+        names = ", ".join(
+            answer.task.name for answer in result.answers if answer.doubt and not answer.is_marked
+        )
+        return [message("These answers await your decision: {names}.", names=names)] if names else []
+    if attempt and not attempt.can_be_run:
+        ways_out = message(
+            "Ask for the notebook, or mark every exercise by hand, or decide to 'ignore' the file."
+        )
+        return [*result.entry.doubts, ways_out]
+    return result.entry.doubts
+
+
+def grade_rows(key: Key, results: list[Result]) -> list[list[Any]]:
+    """The header and rows of grades.csv."""
+    rows: list[list[Any]] = [[*COLUMNS_BEFORE, *(task.name for task in key.tasks), *COLUMNS_AFTER]]
+    for result in results:
+        entry = result.entry
+        late = {True: "yes", False: "no", None: ""}[entry.sender.late if entry.sender else None]
+        rows.append(
+            [entry.student, entry.name, entry.attempt.file if entry.attempt else "", result.status, late]
+            + [answer.points for answer in result.answers]
+            + [result.auto_points, key.auto_max, result.total, key.total_max, " ".join(reasons(result))]
+        )
+    return rows
+
+
+def _labels_on(path: Path, label: Label) -> set[str]:
+    """The rows that a saved sheet really has. They may be older than those that were last written to it."""
+    with suppress(ValueError, KeyError):
+        return {label({column: line[column] for column in line.cells}) for line in Sheet(path).lines}
+    return set()
+
+
+def _offer(records: Records, stem: str, rows: list[Row], label: Label) -> list[Path]:
+    """Put each row on a sheet, and return the sheets that have them.
+
+    A sheet that anyone has saved since is never written again: rows that it lacks go to a further one.
+    """
+    sheets = []
+    for number in count(1):
+        path = records.folder / f"{stem}{f'-{number}' if number > 1 else ''}.xlsx"
+        written = records.sheets.get(path.name, {"sha256": None, "rows": []})
+        if not path.exists() or sha256(path.read_bytes()).hexdigest() == written["sha256"]:
+            break
+        present = _labels_on(path, label)
+        if len(lacking := [row for row in rows if label(row) not in present]) < len(rows):
+            sheets.append(path)
+        rows = lacking
+    if not rows:
+        path.unlink(missing_ok=True)
+        return sheets
+    table = [list(rows[0]), *(list(row.values()) for row in rows)]
+    contents = sha256(repr(table).encode("utf-8", "replace")).hexdigest()
+    if not path.exists() or written.get("contents") != contents:
+        write(path, content := xlsx_bytes(table, stem))
+        records.sheets[path.name] = {
+            "sha256": sha256(content).hexdigest(),
+            "contents": contents,
+            "rows": list(dict.fromkeys([*written["rows"], *map(label, rows)])),
+        }
+    return [*sheets, path]
+
+
+def offer_marks(records: Records, results: list[Result]) -> list[Path]:
+    """The sheets with the answers that await a mark, question by question."""
+    settled = [result for result in results if result.is_settled]
+    rows = [
+        {
+            "student": result.entry.student,
+            "name": result.entry.name,
+            "exercise": answer.task.name,
+            "out of": answer.task.points,
+            "points": None,
+            "comment": "",
+            "answer": "\n".join(wording.doubt(answer)) if answer.doubt else wording.given(answer),
+            "version": answer.version,
+        }
+        for position in range(len(results[0].answers))
+        for result in settled
+        if (answer := result.answers[position]).points is None
+    ]
+    return _offer(
+        records, "marks", rows, lambda row: f"{student_id(row['student'])} {row['exercise']} {row['version']}"
+    )
+
+
+def offer_review(records: Records, results: list[Result]) -> list[Path]:
+    """The sheets with the files that await a decision."""
+    rows = [
+        {
+            "file": attempt.file,
+            "student": result.entry.student,
+            "name": result.entry.name,
+            "decision": "",
+            "reason": " ".join(reasons(result)),
+            "version": attempt.version,
+        }
+        for result in results
+        if (attempt := result.entry.attempt) and not result.is_settled
+    ]
+    return _offer(records, "review", rows, lambda row: f"{row['file']} {row['version']}")

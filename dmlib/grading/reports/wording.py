@@ -1,0 +1,82 @@
+"""The sentences in which the pages and the sheets describe an answer, and what went wrong with it."""
+
+from pprint import pformat
+
+from dmlib.exercises.replies import Reply
+from dmlib.grading.assignment.key import Key
+from dmlib.grading.execution.runs import Problem
+from dmlib.grading.marks.answers import Answer
+from dmlib.text.messages import message
+
+PROBLEMS = {
+    "error": "Line {line} failed with {error}: {text}",
+    "cpu": "It took more than {seconds:g} s of processor time, and was stopped.",
+    "waiting": "It waited for more than {seconds:g} s, and was stopped.",
+    "memory": "It ran out of memory, and was stopped.",
+    "crash": "It ended Python.",
+    "killed": "The grading machine ended it, perhaps for lack of memory.",
+}
+
+
+def problem_text(problem: Problem) -> str:
+    return message(PROBLEMS[problem.cause], **vars(problem))
+
+
+def problem_place(problem: Problem, key: Key) -> str:
+    """A label by which its author can find a cell: the exercise that it answers, if any."""
+    titles = [task.title for task in key.tasks if task.name in problem.exercises]
+    return titles[0] if len(titles) == 1 else message("Code cell {number}", number=problem.cell)
+
+
+def value_text(reply: Reply) -> str:
+    if reply.status == "blank":
+        return ""
+    return (
+        reply.value
+        if isinstance(reply.value, str)
+        else pformat(reply.value, compact=True, sort_dicts=False)[:2000]
+    )
+
+
+def given(answer: Answer) -> str:
+    """What the student answered. A function's results are left out, as they would reveal the hidden inputs."""
+    if answer.task.kind == "implement" or not answer.replies:
+        return ""
+    return value_text(answer.replies[0]) or (value_text(answer.seen.reply) if answer.seen else "")
+
+
+def cause(answer: Answer) -> str:
+    """Why an answer that was attempted could not be judged."""
+    if answer.problem:
+        return problem_text(answer.problem)
+    if answer.outcome == "failed":
+        template = "Something was added under the question, but {variable} gave no value."
+        return message(template, variable=answer.task.variable)
+    return "" if answer.verdict is None else answer.verdict.reason.plain()
+
+
+def doubt(answer: Answer) -> list[str]:
+    """For the instructor: the sentences that show why an answer awaits their decision."""
+    if answer.doubt == "machine":
+        return [message("The grading machine may be the cause of this failure."), cause(answer)]
+    if answer.seen is None:
+        return [
+            message("The function passed the examples in the student's notebook, but not here."),
+            cause(answer),
+        ]
+    seen = message(
+        "With the id {id}, the student saw {value}, which earns {points:g} of {most:g}.",
+        id=answer.seen.student,
+        value=value_text(answer.seen.reply),
+        points=answer.task.points if answer.seen.verdict else 0,
+        most=answer.task.points,
+    )
+    if answer.replies[0].status == "blank":
+        return [seen, message("Run from the top with its present id, the notebook gives no value.")]
+    ran = message(
+        "Run from the top with its present id, the notebook gives {value}, which earns {points:g} of {most:g}.",
+        value=value_text(answer.replies[0]),
+        points=answer.task.points if answer.verdict else 0,
+        most=answer.task.points,
+    )
+    return [seen, ran]
