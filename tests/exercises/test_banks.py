@@ -1,5 +1,6 @@
 """What must hold for every exercise of every bank, over many students."""
 
+from contextlib import nullcontext
 from functools import cache
 from itertools import permutations
 
@@ -88,7 +89,8 @@ def test_each_mistaken_value_is_named_even_when_rounded(key):
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_each_mistaken_function_is_named(key, monkeypatch):
     exercise = EXERCISES[key]
-    monkeypatch.setattr("dmlib.exercises.replies.OFF_LIMITS", ())  # these functions live in dmlib
+    # These functions live in dmlib, and some use SciPy.
+    monkeypatch.setattr("dmlib.exercises.replies.packages_used", lambda *_: nullcontext(set()))
     for variant in variants(key):
         for message, mistake in exercise.mistakes.items():
             said = verdict(exercise, variant, mistake)

@@ -90,7 +90,8 @@ def test_a_missing_package_is_named_and_counts_once_it_is_installed(room, tmp_pa
     room.hand_in("1.ipynb", room.notebook("1", add=f"import algebra\n{ADD} * algebra.ONE"))
     room.hand_in("2.ipynb", room.notebook("2", add="from google.colab import drive\nanswer_add = 1"))
     assert summary(room.grade(), "add") == [("1", "unmarked", ""), ("2", "graded", "0")]
-    assert "The notebooks of 1 import algebra" in capsys.readouterr().out
+    said = capsys.readouterr().out
+    assert "The notebooks of 1 import algebra" in said and "The notebooks of 2 import Colab's own" in said
     saved(packages / "algebra.py", "ONE = 1\n")
     assert summary(room.grade(), "add")[0] == ("1", "graded", "1")
 

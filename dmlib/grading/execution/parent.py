@@ -13,11 +13,13 @@ from functools import partial
 from importlib import import_module
 from typing import NoReturn
 
+from dmlib.classification import NaiveBayes
+from dmlib.datasets import tennis
 from dmlib.grading.execution import child, isolation
 from dmlib.grading.execution.shell import GradingShell
 
 PRELOADED = (
-    "dmlib.association", "dmlib.classification", "dmlib.clustering", "dmlib.datasets", "dmlib.evaluation",
+    "dmlib.association", "dmlib.clustering", "dmlib.evaluation",
     "dmlib.outliers", "dmlib.plots", "dmlib.reduction", "dmlib.regression", "dmlib.worked", "matplotlib.pyplot",
     "sklearn.compose", "sklearn.impute", "sklearn.model_selection", "sklearn.pipeline", "sklearn.preprocessing",
 )  # fmt: skip
@@ -58,11 +60,16 @@ def _report_on_child(descriptors: list[int], scratch: str, sandboxed: bool) -> N
     status.send(b"%d" % os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), socket.MSG_NOSIGNAL)
 
 
-def main(sandboxed: bool) -> None:
-    """Answer each request on standard input, a socket, with a child."""
+def _warm_up() -> None:
     for name in PRELOADED:
         import_module(name)
+    NaiveBayes().fit(tennis()[["outlook"]], tennis()["play"])  # scikit-learn imports more at its first use
     GradingShell.instance()
+
+
+def main(sandboxed: bool) -> None:
+    """Answer each request on standard input, a socket, with a child."""
+    _warm_up()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # the system then clears away the processes that end
     gc.freeze()  # or each child's garbage collector would touch, and so copy, all of this memory
     control = socket.socket(fileno=0)

@@ -36,17 +36,18 @@ def _pieces(cells: list[Cell], key: Key) -> Iterator[Cell]:
             yield Cell(cell.source[start:end], cell.is_code, "" if start else cell.id)
 
 
-def _asked_in(cell: Cell, key: Key) -> Task | None:
-    """The question that a cell asks. An edited one is known by its heading, its id or its statement."""
-    text = _plain(cell.source)
-    signs = (
-        lambda task: re.search(rf"^#+ *{re.escape(_heading(task, key))}", cell.source, re.M),
-        lambda task: cell.id == question_id(task),
-        lambda task: (
-            len(task.statement) > DISTINCTIVE and _plain(task.with_data_name(task.statement)) in text
-        ),
-    )
-    return next((task for sign in signs for task in key.tasks if sign(task)), None)
+def _questions_asked(cells: list[Cell], key: Key) -> Iterator[Task | None]:
+    """The question that each cell asks, if any. An edited one is known by its heading, its id or its statement."""
+    headings = [(task, re.compile(rf"^#+ *{re.escape(_heading(task, key))}", re.M)) for task in key.tasks]
+    statements = [(task, _plain(task.with_data_name(task.statement))) for task in key.tasks]
+    for cell in cells:
+        text = _plain(cell.source)
+        found = [task for task, heading in headings if heading.search(cell.source)]
+        found += [task for task in key.tasks if cell.id == question_id(task)]
+        found += [
+            task for task, statement in statements if len(statement) > DISTINCTIVE and statement in text
+        ]
+        yield found[0] if found else None
 
 
 def _is_answered_in(cell: Cell, task: Task) -> bool:
@@ -75,7 +76,7 @@ def _without_code_given(text: str, task: Task) -> str:
 
 def _sections(cells: list[Cell], key: Key) -> Iterator[tuple[Task | None, Cell]]:
     """Each cell, less its question's own text, with the question that it stands under."""
-    asked = [_asked_in(cell, key) for cell in cells]
+    asked = list(_questions_asked(cells, key))
     deleted = [task for task in key.tasks if task not in asked]
     current: Task | None = None
     since_answer: list[Cell] = []

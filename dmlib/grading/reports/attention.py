@@ -141,6 +141,10 @@ def on_machine(results: list[Result]) -> Iterator[str]:
             for package in attempt.run.missing_packages:
                 users[package].append(result.entry.student or attempt.file)
             cut_short += [result.entry.student or attempt.file] * attempt.run.was_cut_short
+    yield from about(
+        "The notebooks of {items} import Colab's own module. It exists only in Colab, so do not install it.",
+        sorted({*users.pop("google", []), *users.pop("google.colab", [])}),
+    )
     for package in sorted(users, key=lambda package: -len(users[package]))[:MOST_LISTED]:
         yield from about(
             "The notebooks of {items} import {package}, which failed on this machine. "
