@@ -179,7 +179,7 @@ def test_a_saved_output_is_read_like_any_answer(room):
 @pytest.mark.parametrize(
     ("student", "cause"),
     [
-        ("comma", "SyntaxError"),
+        ("comma", "decimal comma"),
         ("names", "name &#39;C&#39; is not"),
         ("misspelt", "NameError"),
         ("prose", "Resposta: 12"),

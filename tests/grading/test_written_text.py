@@ -65,6 +65,7 @@ PLACES = {
         [code('work.check("add", answer_add)'), markdown(TEXT)]
     ),
     "merged": merged,
+    "around_the_folded_cell": lambda cells: cells.extend([markdown(TEXT), dict(cells[1])]),
 }
 BLANK = {
     "untouched": lambda cells: None,

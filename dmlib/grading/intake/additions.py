@@ -17,6 +17,7 @@ ELSEWHERE = ""  # stands for the part of the notebook above the first question
 DISTINCTIVE = 40  # a student's own text does not match this many characters of a question by chance
 PICTURE = re.compile(r"(?:data:image/|attachment:)[^\s)\"']*")
 PACK = re.compile(r"^PACK *=", re.M)
+FOLDED = re.compile(r"^(# @title|PACK *=).*", re.M)
 
 
 def _plain(text: str) -> str:
@@ -80,10 +81,12 @@ def _sections(cells: list[Cell], key: Key) -> Iterator[tuple[Task | None, Cell]]
     deleted = [task for task in key.tasks if task not in asked]
     current: Task | None = None
     since_answer: list[Cell] = []
-    for position, (cell, task) in enumerate(zip(cells, asked, strict=True)):
-        if any(PACK.search(later.source) for later in cells[position : position + 2]):
+    for cell, task in zip(cells, asked, strict=True):
+        if not task and re.match(rf"# .*{re.escape(key.title)}\s*\n", cell.source):
             current = None  # the opening of the handout, or of a second copy of it
             continue
+        if PACK.search(cell.source) and not task:
+            cell = Cell(FOLDED.sub("", cell.source))
         if task:
             current, since_answer = task, []
             text = _without(cell.source, key.questions[task.name])

@@ -1,5 +1,6 @@
 """The sentences in which the pages and the sheets describe an answer, and what went wrong with it."""
 
+import re
 from pprint import pformat
 
 from dmlib.exercises.replies import Reply
@@ -19,6 +20,11 @@ PROBLEMS = {
 
 
 def problem_text(problem: Problem) -> str:
+    if problem.error == "SyntaxError" and re.search(r"\d,\d", problem.code):
+        template = (
+            "Line {line} has a SyntaxError, perhaps because of a decimal comma: Python needs 0.25, not 0,25."
+        )
+        return message(template, line=problem.line)
     return message(PROBLEMS[problem.cause], **vars(problem))
 
 
