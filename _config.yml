@@ -22,6 +22,7 @@ latex:
 sphinx:
   local_extensions:
     paper: book/_ext
+    practice: book/_ext
   config:
     # In place of Jupyter Book's own list, whose sphinx_thebe raises a script error on every page.
     extensions:
@@ -35,8 +36,9 @@ sphinx:
       - sphinx.ext.autodoc
       - sphinx-mathjax-offline
       - paper
+      - practice
     html_static_path: [book/_static]
-    html_css_files: [course.css]
+    html_css_files: [course.css, practice.css]
     html_theme_options:
       navbar_persistent: []  # without this the phone menu does not open
       use_download_button: true

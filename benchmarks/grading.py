@@ -21,7 +21,8 @@ import psutil
 
 from dmlib.exercises.data import decode, source
 from dmlib.exercises.notebooks import code, notebook
-from dmlib.grading.assignment.handouts import assign, choose, handout, notebook_text
+from dmlib.grading.assignment.choosing import choose
+from dmlib.grading.assignment.handouts import assign, handout, notebook_text
 from dmlib.grading.assignment.key import Key
 from dmlib.grading.demo import right_answers
 from dmlib.tables.writing import csv_text, write
@@ -157,7 +158,7 @@ def with_nbgrader(key: Key, folder: Path, students: int) -> Cost:
 def main() -> None:
     with TemporaryDirectory() as name:
         folder = Path(name)
-        key = assign(choose("aula01"), folder)
+        key = assign(choose(["aula01"]), folder)
         peer = with_nbgrader(key, folder / "nbgrader", SMALL)
         small, _ = with_dmlib(key, folder / "small", SMALL)
         large, again = with_dmlib(key, folder / "large", LARGE)

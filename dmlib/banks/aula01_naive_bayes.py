@@ -227,7 +227,7 @@ EXERCISES = [
                 lambda data: {"no": 1 - late_posterior(data, 0), "yes": late_posterior(data, 0)}
             ),
             "A likelihood divides by the rows of its class, not by all the rows.": products_over_all_rows,
-            "These likelihoods are smoothed. Use the plain counts, which in `dmlib` is `alpha=0`.": (
+            "These likelihoods are smoothed. Use the plain counts.": (
                 lambda data: flight_products(data, alpha=1)
             ),
         },
@@ -238,7 +238,7 @@ EXERCISES = [
         statement=r"""
             In this table of invented flights, at least one of the new flight's values never occurs among the
             late ones. Use Laplace smoothing with $\alpha = 1$ on all the likelihoods, and leave the priors
-            unsmoothed. What is the posterior probability that `data.flight` is late?
+            unsmoothed. What is the posterior probability that the new flight `data.flight` is late?
         """,
         hint="Add 1 to every count. A denominator grows by the number of values that its attribute has: 3 or 2.",
         generate=draw_with_zero,
@@ -266,8 +266,8 @@ EXERCISES = [
         title="A numeric attribute",
         statement="""
             The table gives the running temperature, in °C, of eight invented bearings. Fit a bell curve to
-            each state, with divisor $n - 1$ in the variance, and take the priors from the table.
-            What is the posterior probability that a bearing at `data.temperature` is worn?
+            each state, with divisor $n - 1$ in the variance, and take the priors from the table. What is the
+            posterior probability that a bearing at `data.temperature` °C is worn?
         """,
         hint="Both standard deviations are whole numbers. Use the height of each bell curve as the likelihood.",
         generate=draw_bearings,

@@ -257,13 +257,14 @@ EXERCISES = [
         title="One shape from two classes",
         statement="""
             The table gives two readings for seven invented motors. Compute LDA's pooled covariance matrix,
-            with divisor $n - K$. Give it as a list of two rows, with `noise` first and `heat` second.
+            with divisor $n - K$. Give it row by row, with `noise` first and `heat` second.
         """,
         hint="Both classes have whole means. Subtract from each row the mean of its own class.",
         generate=draw_motors,
         solution=lambda data: motor_model(data).covariance_,
         working=pooling_working,
         form=ListOf(ListOf(Number(decimals=2))),
+        labels=["variance of noise", "covariance, row 1", "covariance, row 2", "variance of heat"],
         mistakes={
             "The sums were divided by $n$. Two means were estimated, so divide by $n - 2$.": (
                 lambda data: motor_model(data).covariance_ * 5 / 7
@@ -283,15 +284,16 @@ EXERCISES = [
         name="two_distances",
         title="Which mean is nearer?",
         statement="""
-            Classes A and B have the means below, and share the covariance matrix `data.S`, given row by row.
-            Compute the **squared** Mahalanobis distance from `data.x` to each mean, A's first.
-            Keep the inverse of the matrix in fractions.
+            Classes A and B have the means below, and share the covariance matrix `data.S`. Compute the
+            **squared** Mahalanobis distance from the point `data.x` to each mean, A's first. Keep the inverse
+            of the matrix in fractions.
         """,
         hint="To invert $S$, swap its diagonal entries, negate the other two, and divide by the determinant.",
         generate=draw_shared,
         solution=lambda data: shared_model(data).squared_distances([data.x])[0],
         working=distances_working,
         form=ListOf(Number(decimals=2)),
+        labels=["to the mean of A", "to the mean of B"],
         mistakes={
             "These are squared Euclidean distances: put $S^{-1}$ between the two deviations.": (
                 lambda data: distances_with(data, np.eye(2))
@@ -312,15 +314,16 @@ EXERCISES = [
         name="lda_boundary",
         title="The equation of the boundary",
         statement=r"""
-            LDA has found the two means below and the pooled covariance `data.S`, given row by row. The prior
-            of class B is `data.prior_B`. Find the weights $w$ and the intercept $b$ for which the difference of
-            the scores is $\delta_B - \delta_A = w \cdot x + b$. Use natural logarithms.
+            LDA has found the two means below and the pooled covariance `data.S`. The prior of class B is
+            `data.prior_B`. Find the weights $w$ and the intercept $b$ for which the difference of the scores
+            is $\delta_B - \delta_A = w \cdot x + b$. Use natural logarithms.
         """,
         hint="First $w$, from the difference of the means. Then $b$, from the priors and the means' midpoint.",
         generate=draw_boundary,
         solution=fitted_boundary,
         working=boundary_working,
         form=Record({"w": ListOf(Number(decimals=2)), "b": Number(decimals=2)}),
+        labels=["w₁", "w₂", "b"],
         mistakes={
             "This $w$ joins the two means: multiply it by $S^{-1}$.": lambda data: boundary(data, np.eye(2)),
             "This multiplies by $S$ itself: use its inverse.": lambda data: boundary(data, np.array(data.S)),
@@ -338,8 +341,8 @@ EXERCISES = [
         name="qda_posterior",
         title="A shape for each class",
         statement="""
-            QDA has found a mean and a covariance matrix, given row by row, for each of the classes A and B.
-            The prior of B is `data.prior_B`. What is the posterior of B, from 0 to 1, at `data.x`?
+            QDA has found a mean and a covariance matrix $S$ for each of the classes A and B. The prior of B
+            is `data.prior_B`. What is the posterior of B, from 0 to 1, at the point `data.x`?
         """,
         hint="Each score has three terms: the prior, the determinant and the squared distance. Keep 4 decimals.",
         generate=draw_curved,
@@ -420,6 +423,7 @@ EXERCISES = [
         generate=draw_survey,
         solution=analyse_survey,
         form=Record({"lda": ListOf(Number(decimals=3)), "qda": ListOf(Number(decimals=3))}),
+        labels=["LDA, training", "LDA, validation", "QDA, training", "QDA, validation"],
         mistakes={
             "The order is reversed: the training accuracy comes first.": each_part(analyse_survey, np.flip),
             **error_rates(analyse_survey),
@@ -437,6 +441,7 @@ EXERCISES = [
         generate=lambda rng: few_of_each(rng, wine(), "cultivar", 6, 100),
         solution=analyse_wines,
         form=ListOf(Number(decimals=3)),
+        labels=["shrinkage 0.01", "shrinkage 0.5", "shrinkage 1"],
         mistakes={
             **measured_on_training_rows(analyse_wines, "validation"),
             "These come from LDA: give each class a covariance of its own.": wines_by_lda,

@@ -377,6 +377,7 @@ EXERCISES = [
         generate=lambda rng: sample_data(rng, radar(), train=150, valid=100, test=100),
         solution=analyse_depth,
         form=Record({"depth": Whole(), "accuracy": Number(decimals=3)}),
+        partial_credit=False,
         mistakes={
             "This is the validation accuracy, which the choice has flattered: report the test accuracy.": (
                 lambda data: analyse_depth(Data(train=data.train, valid=data.valid, test=data.valid))

@@ -269,6 +269,7 @@ EXERCISES = [
         solution=first_step,
         working=step_working,
         form=ListOf(Number(decimals=2)),
+        labels=["b", "w"],
         mistakes={
             "This is the gradient: multiply it by the inverse of $H$.": (
                 lambda data: fitted(LogisticRegression(), data).first_gradient_
@@ -369,6 +370,7 @@ EXERCISES = [
         generate=draw_bills,
         solution=analyse_bills,
         form=ListOf(Number(decimals=3)),
+        labels=["C = 0.01", "C = 1", "C = 100"],
         mistakes={
             "The measurements were not standardised, and a penalty depends on the units.": unscaled_bills,
             "These are the probabilities of Adelie. The columns follow `classes_`.": (

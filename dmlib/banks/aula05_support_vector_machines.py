@@ -323,6 +323,7 @@ EXERCISES = [
         solution=lambda data: line_of(fitted(data)),
         working=street_working,
         form=LINE,
+        labels=["w₁", "w₂", "b"],
         mistakes={
             "The signs are reversed: $w$ points towards the class +1.": (
                 lambda data: line_of(fitted(data), -1)
@@ -340,9 +341,10 @@ EXERCISES = [
         name="price_of_a_street",
         title="What does this street cost?",
         statement=r"""
-            Someone proposes the score $f(x) = w \cdot x + b$, with `data.w` and `data.b`, for these invented
-            points. Give its margin (the full width of the street) and its soft-margin objective,
-            $\frac{1}{2}\lVert w\rVert^2 + C \sum_i \xi_i$, with each slack as small as its constraint allows.
+            Someone proposes the score $f(x) = w \cdot x + b$, with $w$ = `data.w` and $b$ = `data.b`, for
+            these invented points. Give its margin (the full width of the street) and its soft-margin
+            objective, $\frac{1}{2}\lVert w\rVert^2 + C \sum_i \xi_i$, with $C$ = `data.C` and each slack as
+            small as its constraint allows.
         """,
         hint=r"Work out $y\,f(x)$ for each row. The slack is what that lacks to reach 1, and is never negative.",
         generate=draw_candidate,
@@ -369,14 +371,15 @@ EXERCISES = [
         name="from_multipliers",
         title="From multipliers to the line",
         statement="""
-            A linear SVM was fitted to these invented points with slack priced at `data.C`. The column `alpha`
-            holds its multipliers. Recover $w$ and $b$.
+            A linear SVM was fitted to these invented points with $C$ = `data.C`. The column `alpha` holds its
+            multipliers. Recover $w$ and $b$.
         """,
         hint=r"$w = \sum_i \alpha_i y_i x_i$. Which rows are sure to lie exactly on an edge of the street?",
         generate=draw_multipliers,
         solution=lambda data: line_of(fitted(data, data.C)),
         working=multipliers_working,
         form=LINE,
+        labels=["w₁", "w₂", "b"],
         mistakes={
             r"The labels are missing from $w$: each term is $\alpha_i y_i x_i$.": (
                 lambda data: from_multipliers(data, signed=False)
@@ -405,6 +408,7 @@ EXERCISES = [
         solution=stepped,
         working=step_working,
         form=ListOf(Number(decimals=3)),
+        labels=["α₁", "α₂", "α₃"],
         mistakes={
             "Divide the gap by the squared distance, not by the distance.": (
                 lambda data: stepped(data, power=0.5)
@@ -424,9 +428,9 @@ EXERCISES = [
         name="three_bumps",
         title="A score with the RBF kernel",
         statement=r"""
-            An SVM with the kernel $K(x, z) = \exp(-\gamma \lVert x - z\rVert^2)$ has these three invented
-            support vectors, with multipliers `alpha`, and the intercept `data.b`. What is the score $f(x)$ of
-            the point `data.x`?
+            An SVM with the kernel $K(x, z) = \exp(-\gamma \lVert x - z\rVert^2)$ and $\gamma$ = `data.gamma`
+            has these three invented support vectors, with multipliers `alpha`, and the intercept `data.b`.
+            What is the score $f(x)$ of the point `data.x`?
         """,
         hint=r"Three squared distances, three kernels, and then $\sum_i \alpha_i y_i K(x_i, x) + b$.",
         generate=draw_bumps,
@@ -505,6 +509,7 @@ EXERCISES = [
         generate=lambda rng: sample_data(rng, radar(), train=70, validation=200),
         solution=try_widths,
         form=ListOf(Number(decimals=3)),
+        labels=["gamma = 0.01", "gamma = 0.3", "gamma = 10"],
         mistakes={
             **measured_on_training_rows(try_widths, "validation", why="which flatter narrow bumps"),
             "The columns were not standardised, so PRF alone decides the distances.": unscaled_widths,

@@ -240,15 +240,16 @@ EXERCISES = [
         name="standardised_distances",
         title="Near in what units?",
         statement="""
-            The table has three invented radar tracks, with speed in km/h and altitude in metres. They come from
-            a training set whose standard deviations are `data.sd`. Find the Euclidean distance from `data.new`
-            to A, B and C, in that order, after standardising both attributes.
+            The table has three invented radar tracks, with speed in km/h and altitude in metres. They come
+            from a training set whose standard deviations are `data.sd`. Find the Euclidean distance from the
+            new track `data.new` to A, B and C, in that order, after standardising both attributes.
         """,
         hint="You do not need the means: they cancel when you subtract two standardised values.",
         generate=draw_aircraft,
         solution=distances,
         working=distance_working,
         form=ListOf(Number(decimals=2)),
+        labels=["to A", "to B", "to C"],
         mistakes={
             "These are the raw distances: divide each difference by its standard deviation.": (
                 lambda data: distances(data, power=0)
@@ -264,14 +265,16 @@ EXERCISES = [
         name="read_the_matrix",
         title="Reading a confusion matrix",
         statement="""
-            An invented inspection system sorted turbine blades as in `data.matrix`. With **cracked** as the
-            positive class, find its sensitivity, specificity, precision and F1, each from 0 to 1.
+            An invented inspection system sorted turbine blades as in the confusion `data.matrix` below. With
+            **cracked** as the positive class, find its sensitivity, specificity, precision and F1, each from
+            0 to 1.
         """,
         hint="Find TP first. It is not always in the top left corner.",
         generate=draw_inspection,
         solution=lambda data: measures(data.matrix),
         working=lambda data: explain(inspection_outcomes(data.matrix)),
         form=Record(dict.fromkeys(MEASURES, Number(decimals=3))),
+        labels=["sensitivity", "specificity", "precision", "F1"],
         mistakes={
             "This takes sound as the positive class. TP counts the cracked blades that were called cracked.": (
                 lambda data: measures(data.matrix.iloc[::-1, ::-1])
@@ -300,6 +303,7 @@ EXERCISES = [
         solution=area_and_gap,
         working=lambda data: explain(payment_curve(data)),
         form=Record({"auc": Number(decimals=3), "ks": Number(decimals=3)}),
+        labels=["AUC", "KS"],
         mistakes={
             "The tied pair was counted as in order: it is worth one half.": (
                 lambda data: area_and_gap(data, 1)
@@ -370,6 +374,7 @@ EXERCISES = [
         generate=draw_loans,
         solution=compare_k,
         form=ListOf(Number(decimals=3)),
+        labels=["k = 1", "k = 5", "k = 25"],
         mistakes={
             "The attributes were not standardised, so the amount drowns the others.": (
                 lambda data: areas(data, scaled=False)

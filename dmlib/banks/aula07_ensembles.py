@@ -241,7 +241,7 @@ EXERCISES = [
         title="Two out of three",
         statement="""
             Three classifiers choose between two classes. They err independently, and are right with the
-            probabilities in `data.accuracies`. What is the probability that their majority is right?
+            probabilities `data.accuracies`. What is the probability that their majority is right?
         """,
         hint="List the cases: all three are right, or exactly one of them is wrong.",
         generate=lambda rng: Data(
@@ -290,10 +290,10 @@ EXERCISES = [
         name="out_of_bag",
         title="The out-of-bag error",
         statement="""
-            Five trees were grown on the bootstrap samples in `data.samples`, which list row numbers: the
-            first list is tree 1's, and so on. The invented table gives each row's class, and what each tree
-            says of it. Give the numbers of the `"rows"` that the out-of-bag majority gets wrong, and the
-            out-of-bag `"error"`, from 0 to 1. A row that every tree drew takes no part in the error.
+            Five trees were grown on the bootstrap `data.samples` below, which hold row numbers: the first is
+            tree 1's, and so on. The invented table gives each row's class, and what each tree says of it.
+            Give the numbers of the `"rows"` that the out-of-bag majority gets wrong, and the out-of-bag
+            `"error"`, from 0 to 1. A row that every tree drew takes no part in the error.
         """,
         hint="For each row, cross out the trees whose sample has it, and let the others vote.",
         generate=draw_bags,
@@ -321,6 +321,7 @@ EXERCISES = [
         solution=one_round,
         working=round_working,
         form=Record({"alpha": Number(decimals=3), "weights": ListOf(Number(decimals=3))}),
+        labels=["alpha", *(f"weight of row {row}" for row in range(1, 9))],
         mistakes={
             "This takes the error to be 3/8. Add up the weights of the wrong rows instead of counting them.": (
                 lambda data: one_round(data, error=3 / 8)

@@ -219,14 +219,15 @@ EXERCISES = [
         title="Learn here, apply there",
         statement="""
             The tables hold invented incomes. A pipeline fills gaps with the median, and then applies min-max
-            scaling, with no clipping. It is fitted on `data.train`. What does it give for the three rows of
-            `data.test`, in order?
+            scaling, with no clipping. It is fitted on the table `data.train`. What does it give for the three
+            rows of the table `data.test`, in order?
         """,
         hint="The pipeline learns three numbers, all from the training rows: the median, the minimum and the maximum.",
         generate=draw_incomes,
         solution=lambda data: rescaled(data, data.train),
         working=incomes_working,
         form=ListOf(Number(decimals=3)),
+        labels=["first test row", "second test row", "third test row"],
         mistakes={
             "The test rows helped to set the median and the range, which is a leak: use the training rows alone.": (
                 lambda data: rescaled(data, pd.concat([data.train, data.test]))
@@ -255,6 +256,8 @@ EXERCISES = [
         solution=right_by_fold,
         working=folds_working,
         form=ListOf(Whole()),
+        labels=["fold 1", "fold 2", "fold 3"],
+        partial_credit=False,
         mistakes={
             "Each part was its own nearest neighbour. A held-out part must not be among the training rows.": (
                 lambda data: [4, 4, 4]
@@ -280,6 +283,7 @@ EXERCISES = [
         solution=lambda data: interval(data, data.test_rows),
         working=interval_working,
         form=ListOf(Number(decimals=3)),
+        labels=["lower end", "upper end"],
         mistakes={
             "This goes one standard error each way: multiply it by 1.96.": (
                 lambda data: interval(data, data.test_rows, z=1)

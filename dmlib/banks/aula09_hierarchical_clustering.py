@@ -253,6 +253,7 @@ EXERCISES = [
         solution=binary_measures,
         working=binary_working,
         form=Record({"matching": Number(decimals=3), "jaccard": Number(decimals=3)}),
+        labels=["simple matching", "Jaccard"],
         mistakes={
             "These are the similarities. A dissimilarity counts the disagreements: subtract each from 1.": (
                 one_minus(binary_measures)
@@ -307,6 +308,7 @@ EXERCISES = [
         solution=lambda data: without_ties(tree(data, "average")).linkage_[:, 2],
         working=lambda data: explain(tree(data, "average")),
         form=ListOf(Number(decimals=2)),
+        labels=["merge 1", "merge 2", "merge 3", "merge 4"],
         mistakes={
             "This takes the plain mean of the two old entries: weight each by the size of its cluster.": (
                 unweighted_heights
@@ -352,6 +354,7 @@ EXERCISES = [
         solution=ward_rises,
         working=ward_working,
         form=ListOf(Number(significant=3)),
+        labels=["merge 1", "merge 2", "merge 3"],
         mistakes={
             r"These are the dendrogram's heights, $\sqrt{2\Delta}$. Give $\Delta$ itself.": (
                 lambda data: parcel_tree(data).linkage_[:, 2]

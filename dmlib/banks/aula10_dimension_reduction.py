@@ -195,13 +195,14 @@ EXERCISES = [
         title="The covariance matrix",
         statement="""
             The table gives two readings on each of five invented motors. Find their covariance matrix, with
-            divisor $n - 1$ and noise first. Give it as a list of its two rows.
+            divisor $n - 1$ and noise first. Give it row by row.
         """,
         hint="Subtract each column's mean. Then you need two sums of squares and one sum of products.",
         generate=draw_readings,
         solution=covariance,
         working=covariance_working,
         form=ListOf(ListOf(Number(decimals=2))),
+        labels=["variance of noise", "covariance, row 1", "covariance, row 2", "variance of heat"],
         mistakes={
             "The sums were divided by $n$: divide by $n - 1$.": lambda data: covariance(data) * 4 / 5,
             "These are the sums of squares and products: divide them by $n - 1$.": (
@@ -228,6 +229,7 @@ EXERCISES = [
         solution=lambda data: leading(data.table),
         working=lambda data: explain(PCA().fit(data.table)),
         form=COMPONENT,
+        labels=["share", "first loading", "second loading"],
         mistakes={
             "This is the second component: the first belongs to the larger eigenvalue.": (
                 lambda data: leading(data.table, j=1)
@@ -248,14 +250,15 @@ EXERCISES = [
         title="There and back",
         statement="""
             An invented table of two columns, not standardised, has the means `data.mean`, and its first
-            component is `data.loadings`. Rebuild `data.row` from its score on that component alone, and give
-            only the two rebuilt values.
+            component is `data.loadings`. Rebuild the row `data.row` from its score on that component alone,
+            and give only the two rebuilt values.
         """,
         hint="Subtract the mean on the way there, and add it on the way back.",
         generate=draw_shadow,
         solution=rebuilt,
         working=shadow_working,
         form=ListOf(Number(decimals=2)),
+        labels=["first column", "second column"],
         mistakes={
             "This is still centred: add the means back.": lambda data: rebuilt(data) - data.mean,
             "The score was taken from the row as it is: subtract the means first.": (
@@ -270,10 +273,10 @@ EXERCISES = [
         name="how_many",
         title="How many components?",
         statement="""
-            `data.eigenvalues` are all the eigenvalues of an invented correlation matrix. Report `"kaiser"`, how
-            many components Kaiser's rule keeps; `"needed"`, the fewest that explain at least `data.percent` per
-            cent of the variance; and `"lost"`, the share of the variance, from 0 to 1, that is lost by keeping
-            only those needed.
+            An invented correlation matrix has the eigenvalues `data.eigenvalues`. Report `"kaiser"`, how many
+            components Kaiser's rule keeps; `"needed"`, the fewest that explain at least `data.percent` per
+            cent of the variance; and `"lost"`, the share of the variance, from 0 to 1, that is lost by
+            keeping only those needed.
         """,
         hint="The total variance is the sum of the eigenvalues, which is the number of attributes.",
         generate=draw_eigenvalues,

@@ -233,7 +233,7 @@ EXERCISES = [
         name="from_centres",
         title="Two bases for six towns",
         statement="""
-            Run k-means with $k = 2$ on these invented towns, starting with the centres at the two towns in
+            Run k-means with $k = 2$ on these invented towns, starting with the centres at the two towns
             `data.start`. Go on until no town changes cluster. Give the final `"clusters"` of A to F, and the
             `"cost"` $W$: the sum of the squared Euclidean distances from the towns to their centres.
         """,
@@ -262,7 +262,7 @@ EXERCISES = [
         statement="""
             The column `cluster` is a starting partition of these invented towns. Compute its two means, move
             every town to the nearer of them (in Euclidean distance), and compute the means again. Stop there.
-            Give these new means as `[[east, north], [east, north]]`, with cluster 0 first.
+            Give these new means as (east, north), with cluster 0 first.
         """,
         hint="Keep the centres still until all six towns have been assigned.",
         generate=draw_from_partition,
@@ -271,6 +271,7 @@ EXERCISES = [
             explain(from_partition(data)), Text("The question stops at the means that end iteration 1.")
         ),
         form=ListOf(ListOf(Number(decimals=2))),
+        labels=["cluster 0, east", "cluster 0, north", "cluster 1, east", "cluster 1, north"],
         mistakes={
             "These are the means of the starting partition: reassign the towns, and take the means again.": (
                 lambda data: first_iteration(data).centres
@@ -290,7 +291,8 @@ EXERCISES = [
         title="The next centre of k-means++",
         statement="""
             Plain k-means++, which draws one candidate for each centre, has already chosen the invented towns
-            in `data.centres`, in that order. What is the probability, from 0 to 1, that it draws `data.town` next?
+            `data.centres`, in that order. What is the probability, from 0 to 1, that it draws town
+            `data.town` next?
         """,
         hint="Each town's weight is its squared Euclidean distance to the nearer of the two centres.",
         generate=draw_seeding,
@@ -315,7 +317,7 @@ EXERCISES = [
         statement="""
             Seven invented flights have been put in three clusters by their `delay`, in minutes. The distance
             between two flights is the absolute difference of their delays. What is the silhouette width of
-            `data.flight`?
+            flight `data.flight`?
         """,
         hint="Find three mean distances: to the other flights of its own cluster, and to each of the other clusters.",
         generate=draw_delays,
@@ -442,6 +444,7 @@ EXERCISES = [
         generate=draw_applicants,
         solution=analyse_applicants,
         form=ListOf(Number(decimals=2)),
+        labels=["k = 2", "k = 3", "k = 4"],
         mistakes={
             'The matrix was read as a table of attributes: pass `metric="precomputed"`.': (
                 lambda data: medoid_costs(

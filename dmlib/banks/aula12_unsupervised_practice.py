@@ -233,6 +233,7 @@ EXERCISES = [
         solution=distances,
         working=household_working,
         form=ListOf(Number(decimals=2)),
+        labels=["to centre 0", "to centre 1"],
         mistakes={
             "These are in the original units, where dollars drown the visits: divide each difference by its `sd`.": (
                 lambda data: distances(data, power=0)

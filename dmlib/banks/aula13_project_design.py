@@ -147,8 +147,9 @@ EXERCISES = [
         title="The baseline under costs",
         statement="""
             An invented factory must ship or scrap each part. Its table has `data.faulty` faulty parts and
-            `data.sound` sound ones. The costs of the two errors are given, and a right decision costs nothing.
-            What is the mean cost per part of the best rule that treats all parts alike?
+            `data.sound` sound ones. Shipping a faulty part costs `data.cost_of_shipping_faulty`, scrapping a
+            sound one costs `data.cost_of_scrapping_sound`, and a right decision costs nothing. What is the
+            mean cost per part of the best rule that treats all parts alike?
         """,
         hint="There are two such rules. Price each on the whole table, and divide by the number of parts.",
         generate=draw_parts,
@@ -172,10 +173,11 @@ EXERCISES = [
         name="rows_to_collect",
         title="How many rows?",
         statement=r"""
-            You want to know a classifier's **sensitivity** to within `data.margin`. Take the margin of error of a
-            proportion measured on $n$ rows to be $1/\sqrt{n}$. A share `data.positive_share` of all rows is
-            positive, and a stratified split will hold out a share `data.test_share` for the test.
-            How many rows must the whole table have? Round up, at the end only.
+            You want to know a classifier's **sensitivity** to within a margin of `data.margin`. Take the
+            margin of error of a proportion measured on $n$ rows to be $1/\sqrt{n}$. A share
+            `data.positive_share` of all rows is positive, and a stratified split will hold out a share
+            `data.test_share` for the test. How many rows must the whole table have? Round up, at the end
+            only.
         """,
         hint="Work backwards: the positive test rows, then all the test rows, then the whole table.",
         generate=draw_study,

@@ -145,6 +145,7 @@ EXERCISES = [
         solution=choice,
         working=choice_working,
         form=Record({"limit": Number(decimals=3), "model": Label(MODELS)}),
+        weights={"limit": 2, "model": 1},
         mistakes={
             "The limit is right, but this is the cheapest model. Take the simplest one under the limit.": (
                 lambda data: choice(data) | {"model": choice(data, errors=0)["model"]}

@@ -157,9 +157,10 @@ EXERCISES = [
         title="Say it in blades",
         statement="""
             In an invented workshop, `data.cracked_percent` per cent of the turbine blades are cracked. Your
-            detector of cracks has the sensitivity and the specificity shown, also in per cent. The manager
-            knows neither word. Of every **2,000** blades, how many cracked ones are `"found"`, how many are
-            `"missed"`, and how many sound ones raise `"false_alarms"`?
+            detector of cracks has a sensitivity of `data.sensitivity_percent` per cent and a specificity of
+            `data.specificity_percent` per cent. The manager knows neither word. Of every **2,000** blades,
+            how many cracked ones are `"found"`, how many are `"missed"`, and how many sound ones raise
+            `"false_alarms"`?
         """,
         hint="First split the 2,000 into cracked and sound. Each rate applies to only one of the two groups.",
         generate=draw_inspection,
@@ -186,10 +187,11 @@ EXERCISES = [
         name="saving_interval",
         title="How sure is the saving?",
         statement="""
-            The invented counts show what a rule did with a test set of loan applications. Compared with
-            refusing everyone, each good loan approved saves 1, each bad loan approved loses `data.loss`, and
-            a refusal changes nothing. Give the `"low"` and `"high"` ends of the 95% interval for the mean
-            saving **per application**. Use 1.96 standard errors, and the divisor $n$ in the variance.
+            On an invented test set of loan applications, a rule approved `data.good_approved` good loans and
+            `data.bad_approved` bad ones, and refused `data.refused`. Compared with refusing everyone, each
+            good loan approved saves 1, each bad loan approved loses `data.loss`, and a refusal changes
+            nothing. Give the `"low"` and `"high"` ends of the 95% interval for the mean saving **per
+            application**. Use 1.96 standard errors, and the divisor $n$ in the variance.
         """,
         hint="The variance is the mean square less the squared mean. The refusals count in $n$.",
         generate=draw_decisions,

@@ -5,11 +5,11 @@ import pandas as pd
 from numpy.random import RandomState
 
 from dmlib.datasets import credit
-from dmlib.exercises import Analyse, ByHand, Data, Explain, Number, Record
+from dmlib.exercises import Analyse, ByHand, Choice, Data, Explain, Number, Record, require
 from dmlib.exercises.mistakes import each_part, measured_on_training_rows
 from dmlib.exercises.sampling import sample_data
 from dmlib.text.notation import decimal
-from dmlib.worked import Document, Formula, Step, document
+from dmlib.worked import Document, Formula, Step, Text, document
 
 TITLE = "Reviewing projects"
 
@@ -68,6 +68,52 @@ def marks_working(data: Data) -> Document:
         Formula(rf"10 \cdot \frac{{{products.sum()}}}{{300}} = {presentation}"),
         Step("Step 3. Average it with the report"),
         Formula(rf"\frac{{{presentation} + {data.report}}}{{2}} = {final}"),
+    )
+
+
+BETTER, WORSE = (
+    "The model is more accurate than the baseline.",
+    "The model is less accurate than the baseline.",
+)
+UNKNOWN, EQUAL = "This test cannot tell which is more accurate.", "The two are equally accurate."
+
+
+def difference_interval(data: Data, rows: int | None = None, z: float = 1.96) -> tuple[float, float]:
+    """The 95% interval for the mean of +1, 0 and -1: the model's gain in accuracy, row by row."""
+    gain = (data.only_model - data.only_baseline) / data.rows
+    variance = (data.only_model + data.only_baseline) / data.rows - gain**2
+    margin = z * (variance / (rows or data.rows)) ** 0.5
+    return gain - margin, gain + margin
+
+
+def draw_comparison(rng: RandomState) -> Data:
+    data = Data(rows=50 * rng.randint(4, 9), only_model=rng.randint(8, 45), only_baseline=rng.randint(8, 45))
+    require(min(map(abs, difference_interval(data))) > 0.005)
+    return data
+
+
+def claim(data: Data) -> dict[str, float | str]:
+    low, high = difference_interval(data)
+    return {"low": low, "high": high, "claim": BETTER if low > 0 else WORSE if high < 0 else UNKNOWN}
+
+
+def with_interval(data: Data, ends: tuple[float, float]) -> dict[str, float | str]:
+    return claim(data) | {"low": ends[0], "high": ends[1]}
+
+
+def claim_working(data: Data) -> Document:
+    (low, high), won, lost, n = difference_interval(data), data.only_model, data.only_baseline, data.rows
+    gain, margin = decimal((low + high) / 2), decimal((high - low) / 2)
+    variance = decimal((won + lost) / n - ((won - lost) / n) ** 2)
+    return document(
+        Step("Step 1. The mean gain"),
+        Formula(rf"\frac{{{won} - {lost}}}{{{n}}} = {gain}"),
+        Step("Step 2. Its variance: the mean of the squares, less the square of the mean"),
+        Formula(rf"\frac{{{won} + {lost}}}{{{n}}} - ({gain})^2 = {variance}"),
+        Step("Step 3. Add and subtract 1.96 standard errors"),
+        Formula(rf"{gain} \pm 1.96 \sqrt{{\frac{{{variance}}}{{{n}}}}} = {gain} \pm {margin}"),
+        Step("Step 4. See whether the interval contains 0"),
+        Text("It goes from {} to {}. {}", decimal(low), decimal(high), claim(data)["claim"]),
     )
 
 
@@ -154,6 +200,44 @@ EXERCISES = [
             ),
             "There are four levels, but the top one is 3: divide by 3, not by 4.": (
                 lambda data: marks(data, top=4)
+            ),
+        },
+    ),
+    ByHand(
+        name="supported_claim",
+        only="practice",
+        title="Which claim does the test support?",
+        statement="""
+            An invented project compares its model with a baseline on the same `data.rows` test rows. Only the
+            model is right on `data.only_model` of them, and only the baseline on `data.only_baseline`. On each
+            row the model's gain is therefore +1, 0 or −1. Give the `"low"` and `"high"` ends of the 95% interval
+            for the mean gain, with 1.96 standard errors and the divisor $n$ in the variance. Then choose the
+            `"claim"` that the interval supports.
+        """,
+        hint="The square of the gain is 1 on every row where the two disagree, and 0 on the others.",
+        generate=draw_comparison,
+        solution=claim,
+        working=claim_working,
+        form=Record(
+            {
+                "low": Number(decimals=3),
+                "high": Number(decimals=3),
+                "claim": Choice(
+                    {
+                        BETTER: "To claim a gain, the whole interval must lie above 0.",
+                        WORSE: "To claim a loss, the whole interval must lie below 0.",
+                        UNKNOWN: "The interval does not contain 0, so the test does show a difference.",
+                        EQUAL: "No interval shows equality: it always contains differences other than 0.",
+                    }
+                ),
+            }
+        ),
+        mistakes={
+            "This is one standard error on each side. A 95% interval needs 1.96 of them.": (
+                lambda data: with_interval(data, difference_interval(data, z=1))
+            ),
+            "This uses the standard deviation of one row. Divide the variance by $n$ first.": (
+                lambda data: with_interval(data, difference_interval(data, rows=1))
             ),
         },
     ),

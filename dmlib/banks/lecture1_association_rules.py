@@ -258,8 +258,8 @@ EXERCISES = [
         name="measure_a_rule",
         title="Three numbers for one rule",
         statement="""
-            `data.baskets` lists ten invented orders at a café, one to a line. Find the support and the
-            confidence, each from 0 to 1, and the lift of the rule `data.body` => `data.head`. Work in
+            The `data.baskets` below are ten invented orders at a café, one to a line. Find the support and
+            the confidence, each from 0 to 1, and the lift of the rule `data.body` => `data.head`. Work in
             fractions, and round only at the end.
         """,
         hint="You need three counts: the orders with both items of the body, with the head, and with all three.",
@@ -269,6 +269,7 @@ EXERCISES = [
         form=Record(
             {"support": Number(decimals=2), "confidence": Number(decimals=2), "lift": Number(decimals=2)}
         ),
+        weights={"support": 1, "confidence": 2, "lift": 2},
         mistakes={
             "This is the confidence of the reverse rule: divide by the body's count, not the head's.": (
                 lambda data: rule_measures(data, reverse=True)
@@ -291,8 +292,8 @@ EXERCISES = [
         title="Apriori on paper",
         statement="""
             An itemset is frequent if it is in at least `data.min_count` of the invented `data.baskets`. Run
-            Apriori, and give every frequent itemset that has **two or more** items. Write each as a list of
-            letters or as one word, as in `[["A", "B"], ["A", "B", "C"]]` or `["AB", "ABC"]`.
+            Apriori, and give every frequent itemset that has **two or more** items. You may write each as one
+            word, such as "AB" or "ABC".
         """,
         hint="Count the items, then the pairs of frequent items. Join, prune, and count the triples that are left.",
         generate=draw_search,
@@ -316,9 +317,9 @@ EXERCISES = [
         name="join_and_prune",
         title="Candidates without baskets",
         statement="""
-            `data.L3` lists all the frequent itemsets with three items, each in alphabetical order. Give the
-            candidates with four items that Apriori's join builds, as `"joined"`, and those of them that are
-            left after pruning, as `"kept"`. Each is a list of itemsets, such as `[["A", "B", "C", "D"]]`.
+            The list `data.L3` has all the frequent itemsets with three items, each in alphabetical order.
+            Give the candidates with four items that Apriori's join builds, as `"joined"`, and those of them
+            that are left after pruning, as `"kept"`. You may write each itemset as one word, such as "ABCD".
         """,
         hint="Join two triples only if their first two items agree. A candidate has four triples to look up.",
         generate=draw_triples,
@@ -343,8 +344,8 @@ EXERCISES = [
         title="Two summaries",
         statement="""
             An itemset is frequent if it is in at least `data.min_count` of the invented `data.baskets`. Which
-            frequent itemsets are closed, and which are maximal? Give each answer as a list of itemsets, such
-            as `[["A"], ["B", "C"]]`, and leave out the empty set.
+            frequent itemsets are closed, and which are maximal? You may write each itemset as one word, such
+            as "BC". Leave out the empty set.
         """,
         hint="List the frequent itemsets with their counts. For each, look at those that have one item more.",
         generate=draw_summary,

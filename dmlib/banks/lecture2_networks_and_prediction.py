@@ -224,6 +224,7 @@ EXERCISES = [
         solution=neuron_result,
         working=lambda data: explain(neuron_step(data)),
         form=Record({"output": Number(decimals=3), "weights": ListOf(Number(decimals=3))}),
+        labels=["output", "first weight", "second weight"],
         mistakes={
             "The bias is missing from the net input.": lambda data: neuron_result(data, bias=0),
             "The error lacks the factor $O(1 - O)$.": lambda data: neuron_result(data, loss="log_loss"),
@@ -248,6 +249,7 @@ EXERCISES = [
         solution=lambda data: network_errors(network_step(data)),
         working=lambda data: explain(network_step(data)),
         form=Record(dict.fromkeys(["err5", "err3", "err4"], Number(decimals=4))),
+        labels=["Err₅", "Err₃", "Err₄"],
         mistakes={
             "The output's error lacks the factor $O_5(1 - O_5)$.": (
                 lambda data: network_errors(network_step(data, "log_loss"))

@@ -247,6 +247,7 @@ EXERCISES = [
             Text("The strikes that are alone in their cells are {}.", ", ".join(storms(data)["noise"])),
         ),
         form=Record({"clusters": Whole(), "noise": LETTERS}),
+        weights={"clusters": 1, "noise": 2},
         mistakes={
             "A cell with exactly 2 strikes is dense too.": lambda data: storms(data, min_samples=3),
             "Cells that touch only at a corner belong together too: join them.": (
@@ -293,15 +294,16 @@ EXERCISES = [
         name="suspect_mass",
         title="Grubbs' test",
         statement="""
-            `data.grams` holds six invented weighings of one part. Compute Grubbs' statistic `"G"`, with divisor
-            $n - 1$ in the standard deviation. The two-sided critical value at level 0.05 is `data.critical`.
-            Is the most extreme value an `"outlier"`?
+            Six invented weighings of one part gave `data.grams`, in grams. Compute Grubbs' statistic `"G"`,
+            with divisor $n - 1$ in the standard deviation. The two-sided critical value at level 0.05 is
+            `data.critical`. Is the most extreme value an `"outlier"`?
         """,
         hint="The mean is a whole number. The suspect may be on either side of it, and counts in the mean and in $s$.",
         generate=draw_masses,
         solution=lambda data: judged(data, grubbs(data.grams).statistic),
         working=lambda data: explain(grubbs(data.grams)),
         form=Record({"G": Number(decimals=2), "outlier": Label(["yes", "no"])}),
+        weights={"G": 3, "outlier": 1},
         mistakes={
             "The variance was divided by $n$: divide by $n - 1$.": (
                 lambda data: judged(data, grubbs(data.grams).statistic * np.sqrt(6 / 5))
@@ -320,8 +322,8 @@ EXERCISES = [
         statement="""
             The table has eight invented payments. Under `"outliers"`, list the letters of the DB($p$, $D$)
             outliers: at least a fraction `data.p` of all eight rows lie strictly further than `data.D` away.
-            Under `"strongest"`, give the two rows that are furthest from their second nearest other row, as a
-            dict from letter to that distance.
+            Under `"strongest"`, give the two rows that are furthest from their second nearest other row, each
+            by its letter and with that distance.
         """,
         hint="The payments are sorted, so a row's two nearest are among the two above it and the two below.",
         generate=draw_payments,
@@ -409,6 +411,7 @@ EXERCISES = [
         generate=draw_readings,
         solution=analyse_shuttle,
         form=Record({"real_2": Whole(), "real_40": Whole(), "top_score": Number(decimals=2)}),
+        weights={"real_2": 1, "real_40": 1, "top_score": 3},
         mistakes={
             "These come from the raw readings: standardise each sensor first.": (
                 lambda data: alarms_from(data, data.table.drop(columns="anomaly"))
@@ -430,6 +433,7 @@ EXERCISES = [
         generate=draw_birds,
         solution=analyse_birds,
         form=ListOf(Number(decimals=1)),
+        labels=["one component", "two components"],
         mistakes={
             "These are the log-likelihoods. BIC multiplies them by −2, and adds a charge for the parameters.": (
                 lambda data: [GaussianMixture(k).fit(data.table).log_likelihood_ for k in (1, 2)]

@@ -1,7 +1,18 @@
 """Personal exercises: what a notebook uses (``Practice``, ``Handout``), and what a bank is written with."""
 
 from dmlib.exercises.data import Data
-from dmlib.exercises.forms import DictOf, Label, ListOf, Number, Partition, Record, SetOf, UpToSign, Whole
+from dmlib.exercises.forms import (
+    Choice,
+    DictOf,
+    Label,
+    ListOf,
+    Number,
+    Partition,
+    Record,
+    SetOf,
+    UpToSign,
+    Whole,
+)
 from dmlib.exercises.handout import Handout
 from dmlib.exercises.kinds import Analyse, ByHand, Explain, Implement, require
 from dmlib.exercises.sampling import sample_rows
@@ -10,6 +21,7 @@ from dmlib.exercises.workbooks import Practice
 __all__ = [
     "Analyse",
     "ByHand",
+    "Choice",
     "Data",
     "DictOf",
     "Explain",

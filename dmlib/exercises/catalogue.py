@@ -76,9 +76,24 @@ def blamed(where: str) -> Iterator[None]:
         raise ValueError(f"{where}{line}: {kind}{error}") from error
 
 
+@contextmanager
+def _importing_from(folder: Path) -> Iterator[None]:
+    """Let a bank import the files beside it. They are forgotten afterwards: another bank's may have their names."""
+    before = set(sys.modules)
+    sys.path.insert(0, str(folder))
+    try:
+        yield
+    finally:
+        sys.path.remove(str(folder))
+        for name in set(sys.modules) - before:
+            top = folder / name.partition(".")[0]
+            if top.name != "dmlib" and (top.is_dir() or top.with_suffix(".py").exists()):
+                del sys.modules[name]
+
+
 def read_bank(path: Path) -> Bank:
     """An instructor's bank: a Python file with a list ``EXERCISES`` and, optionally, a ``TITLE``."""
-    with blamed(str(path)):
+    with blamed(str(path)), _importing_from(path.resolve().parent):
         names = runpy.run_path(str(path))
     exercises = names.get("EXERCISES")
     if not isinstance(exercises, list | tuple) or not all(isinstance(e, AnyExercise) for e in exercises):

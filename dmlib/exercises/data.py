@@ -14,6 +14,7 @@ from dmlib.text.blocks import Block, Code, Document, Table, Text, document
 MOST_ROWS = 20  # a longer table is for code to read, so only its top is shown
 WIDTH = 80  # of a line of code that the site shows whole
 UNBROKEN = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|\[[^\[\]'"]{,50}\]""")  # a string, a short row
+OPTIONS = "options"  # the datum with the texts of each multiple-choice part, as they were shuffled
 CONTAINERS: dict[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset}
 
 

@@ -1,105 +1,128 @@
 """Running an exercise's generator, solution and mistakes, to make its task and its variants."""
 
-import ast
 import inspect
 import re
-import sys
-import textwrap
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext, suppress
 from functools import partial
 from itertools import combinations
+from math import inf
 from pprint import pformat
+from string import ascii_uppercase
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from dmlib.exercises.data import Data, decode, encode
-from dmlib.exercises.forms import Form, FormError
+from dmlib.exercises.data import OPTIONS, Data, decode, encode
+from dmlib.exercises.fields import CLEARANCE, fields_of, subforms
+from dmlib.exercises.forms import WHOLE_ANSWER, Choice, Form, FormError, choices_in
 from dmlib.exercises.kinds import Analyse, AnyExercise, Computed, Explain, Implement, Redraw, require
+from dmlib.exercises.shown_code import analysis_code, function_code, packages_allowed
 from dmlib.exercises.tasks import Task, Variant, stable_hash
 from dmlib.exercises.verdicts import results_agree
 from dmlib.text.blocks import Code, Text, document
+from dmlib.text.messages import message
 
 MOST_DRAWS = 2000
 VISIBLE_CALLS, HIDDEN_CALLS = 2, 12
-# Answers count as different only this many tolerances apart, so that no value can pass for both.
-CLEARANCE = 2
 
 
-def _source(function: Callable[..., Any]) -> tuple[list[str], ast.FunctionDef]:
-    text = textwrap.dedent(inspect.getsource(function))
-    definition = ast.parse(text).body[0] if function.__name__ != "<lambda>" else None
-    if not isinstance(definition, ast.FunctionDef):
-        raise ValueError("A solution that students will read must be written with def, not lambda.")
-    return text.splitlines(), definition
-
-
-def _function_code(exercise: Implement, *, blank: bool = False) -> str:
-    """The solution under the exercise's name; if ``blank``, with only its signature and docstring."""
-    lines, definition = _source(exercise.solution)
-    if definition.name != exercise.name:
-        raise ValueError(f"The solution of {exercise.name!r} must be a function of that name.")
-    first = definition.body[0]
-    if blank:
-        kept = first.end_lineno if ast.get_docstring(definition) else first.lineno - 1
-        lines = [*lines[:kept], "    return ..."]
-    return "\n".join(lines)
-
-
-def _analysis_code(exercise: Analyse) -> str:
-    """The body of the solution, as a student would write it in the answer cell."""
-    lines, definition = _source(exercise.solution)
-    body = textwrap.dedent("\n".join(lines[definition.body[0].lineno - 1 :]))
-    return ("\n" + body).replace("\nreturn ", f"\nanswer_{exercise.name} = ").strip()
-
-
-def _packages(exercise: Implement) -> list[str]:
-    """NumPy, pandas, and any other third party's package that the solution imports."""
-    names = ["numpy", "pandas"]
-    for node in ast.walk(_source(exercise.solution)[1]):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            names += [node.module or ""] if isinstance(node, ast.ImportFrom) else [a.name for a in node.names]
-    packages = dict.fromkeys(name.partition(".")[0] for name in names)
-    return [package for package in packages if package not in sys.stdlib_module_names]
+def _weights(exercise: Computed, form: Form) -> list[float]:
+    parts, given = list(subforms(form)), exercise.weights
+    by_part = dict(given) if isinstance(given, Mapping) else dict(enumerate(given))
+    if by_part and (by_part.keys() != set(parts) or not all(0 < weight < inf for weight in by_part.values())):
+        raise ValueError(
+            message("weights must give a number above 0 to each of the parts {parts}.", parts=parts)
+        )
+    return [by_part[part] for part in parts] if by_part else []
 
 
 def task_of(exercise: AnyExercise, pool: Sequence[Variant] = ()) -> Task:
-    """The part of an exercise that is the same for everyone. Its form has the lengths that a whole pool shares."""
+    """The part of an exercise that is the same for everyone. Only with a pool is its answer split into fields."""
     statement, form = inspect.cleandoc(exercise.statement), exercise.form
     task = partial(Task, exercise.name, exercise.kind, exercise.title, statement, exercise.points)
     if isinstance(exercise, Implement):
-        return task(form, _function_code(exercise, blank=True), packages=_packages(exercise))
-    if pool and isinstance(exercise, Computed):
-        form = form.fitted([value for v in pool for value in (v.expected, *v.mistakes.values())], statement)
-    return task(form, f"answer_{exercise.name} = {form.placeholder()}")
+        return task(form, function_code(exercise, blank=True), packages=packages_allowed(exercise))
+    if not (pool and isinstance(exercise, Computed)):
+        return task(form, f"answer_{exercise.name} = {form.placeholder()}")
+    form = form.fitted([value for v in pool for value in (v.expected, *v.mistakes.values())], statement)
+    start, weights = f"answer_{exercise.name} = {form.placeholder()}", _weights(exercise, form)
+    if exercise.labels and len(exercise.labels) != (count := len(fields_of(task(form, start)))):
+        raise ValueError(
+            message("labels must be a list with one for each of the {count} fields.", count=count)
+        )
+    return task(
+        form, start, partial_credit=exercise.partial_credit, labels=list(exercise.labels), weights=weights
+    )
 
 
-def _all_different(answers: Iterable[Any], same: Callable[[Any, Any], bool]) -> bool:
-    return not any(same(a, b) or same(b, a) for a, b in combinations(answers, 2))
+def _are_close(same: Callable[[Any, Any, float], bool], a: Any, b: Any) -> bool:
+    return same(a, b, CLEARANCE) or same(b, a, CLEARANCE)
 
 
-def _computed(exercise: Computed, rng: np.random.RandomState) -> Variant:
-    drawn, form = exercise.generate(rng), exercise.form
-    if not isinstance(drawn, Data):
-        raise ValueError("generate must return Data(name=value, …).")
-    if absent := sorted(set(re.findall(r"`data\.(\w+)", exercise.statement)) - set(vars(drawn))):
-        raise ValueError(f"The statement mentions data.{absent[0]}, which generate does not give.")
-    stored = encode(vars(drawn))
+def _read(form: Form, value: Any, options: dict[str, list[str]]) -> Any:
+    """What a solution or a mistake returned, with the text of each chosen option turned into its letter."""
+
+    def letter(part: str, text: Any) -> str:
+        if text not in options[part]:
+            raise ValueError(message("{text!r} is not one of the options of the Choice.", text=text))
+        return ascii_uppercase[options[part].index(text)]
+
+    if isinstance(form, Choice):
+        return letter(WHOLE_ANSWER, value)
+    return form.read(
+        dict(value) | {part: letter(part, value[part]) for part in options} if options else value
+    )
+
+
+def _wrong_options(form: Form, expected: Any, options: dict[str, list[str]]) -> dict[str, Any]:
+    """Each wrong option as a usual mistake."""
+    mistakes = {}
+    for part, choice in choices_in(form).items():
+        for letter, option in zip(choice.letters, options[part], strict=True):
+            if (answer := letter if form is choice else expected | {part: letter}) != expected:
+                if not (text := choice.options.get(option)) or text in mistakes:
+                    raise ValueError(
+                        message("The wrong option {option!r} needs a message of its own.", option=option)
+                    )
+                mistakes[text] = answer
+    return mistakes
+
+
+def _solved(exercise: Computed, stored: Any, *, is_given_out: bool = False) -> Variant:
+    """The variant that has this data. If it is given out, it cannot be redrawn: an unfair mistake is left out."""
 
     def data() -> Data:  # a fresh copy, exactly as the student will receive it
         return Data(**decode(stored))
 
-    expected = form.read(exercise.solution(data()))
-    require(not form.hides_in_zero(expected))
-    mistakes = {message: form.read(mistake(data())) for message, mistake in exercise.mistakes.items()}
-    require(_all_different([expected, *mistakes.values()], lambda a, b: form.same(a, b, CLEARANCE)))
+    form = exercise.form
+    options = getattr(data(), OPTIONS) if choices_in(form) else {}
+    expected = _read(form, exercise.solution(data()), options)
+    require(is_given_out or not form.hides_in_zero(expected))
+    mistakes = _wrong_options(form, expected, options)
+    for text, mistake in exercise.mistakes.items():
+        with suppress(Redraw) if is_given_out else nullcontext():
+            value = _read(form, mistake(data()), options)
+            require(not any(_are_close(form.same, value, other) for other in [expected, *mistakes.values()]))
+            mistakes[text] = value
     literal = pformat(form.literal(expected), width=80, compact=True, sort_dicts=False)
     answer = f"answer_{exercise.name} = {literal}"
     steps = [exercise.working(data())] if exercise.working else []
-    code = [Code(_analysis_code(exercise))] if isinstance(exercise, Analyse) else []
+    code = [Code(analysis_code(exercise))] if isinstance(exercise, Analyse) else []
     working = document(code, *steps, Text("The answer:"), Code(answer))
     return Variant(stored, expected, mistakes, answer_code=answer, working=working.markdown())
+
+
+def _computed(exercise: Computed, rng: np.random.RandomState) -> Variant:
+    drawn, choices = exercise.generate(rng), choices_in(exercise.form)
+    if not isinstance(drawn, Data):
+        raise ValueError("generate must return Data(name=value, …).")
+    if absent := sorted(set(re.findall(r"`data\.(\w+)", exercise.statement)) - set(vars(drawn))):
+        raise ValueError(f"The statement mentions data.{absent[0]}, which generate does not give.")
+    if choices and OPTIONS in vars(drawn):
+        raise ValueError("With a Choice, the name data.options is taken: call that datum something else.")
+    shuffled = {part: rng.permutation(list(choice.options)).tolist() for part, choice in choices.items()}
+    return _solved(exercise, encode(vars(drawn) | ({OPTIONS: shuffled} if choices else {})))
 
 
 def _mistaken_result(form: Form, mistake: Callable[..., Any], arguments: Any) -> Any:
@@ -120,24 +143,30 @@ def _examples_first(form: Form, cases: list[tuple[Any, Any]]) -> list[tuple[Any,
     return examples + others
 
 
-def _function(exercise: Implement, rng: np.random.RandomState) -> Variant:
-    form, code = exercise.form, _function_code(exercise)
+def _tested(exercise: Implement, calls: list[Any]) -> Variant:
+    """The variant of a function that is tested by these calls."""
+    form, code = exercise.form, function_code(exercise)
+    expected = [form.read(exercise.solution(*decode(arguments))) for arguments in calls]
+    mistakes = {
+        text: [_mistaken_result(form, mistake, arguments) for arguments in calls]
+        for text, mistake in exercise.mistakes.items()
+    }
+    examples = [[calls[i], expected[i]] for i in range(VISIBLE_CALLS)]
+    return Variant(examples, expected, mistakes, calls[VISIBLE_CALLS:], code, Code(code).markdown())
 
+
+def _function(exercise: Implement, rng: np.random.RandomState) -> Variant:
     def call() -> tuple[Any, Any]:
         if not isinstance(drawn := exercise.generate(rng), tuple):
             raise ValueError("generate must return a tuple of arguments, such as (values,) for one.")
         arguments = encode(list(drawn))
-        return arguments, form.read(exercise.solution(*decode(arguments)))
+        return arguments, exercise.form.read(exercise.solution(*decode(arguments)))
 
     cases = [_retry(exercise, call) for _ in range(VISIBLE_CALLS + HIDDEN_CALLS)]
-    calls, expected = map(list, zip(*_examples_first(form, cases), strict=True))
-    mistakes = {
-        message: [_mistaken_result(form, mistake, arguments) for arguments in calls]
-        for message, mistake in exercise.mistakes.items()
-    }
-    require(_all_different([expected, *mistakes.values()], lambda a, b: results_agree(form, a, b, CLEARANCE)))
-    examples = [[calls[i], expected[i]] for i in range(VISIBLE_CALLS)]
-    return Variant(examples, expected, mistakes, calls[VISIBLE_CALLS:], code, Code(code).markdown())
+    variant = _tested(exercise, [arguments for arguments, _ in _examples_first(exercise.form, cases)])
+    pairs = combinations([variant.expected, *variant.mistakes.values()], 2)
+    require(not any(_are_close(partial(results_agree, exercise.form), a, b) for a, b in pairs))
+    return variant
 
 
 def _written(exercise: Explain) -> Variant:
@@ -159,20 +188,6 @@ def _retry(exercise: AnyExercise, attempt: Callable[[], Any]) -> Any:
     )
 
 
-def check_standalone(exercise: AnyExercise, variant: Variant) -> None:
-    """Run the code that students will be shown as the solution, with only what their notebook has."""
-    names: dict[str, Any] = {"np": np, "pd": pd}
-    try:
-        if isinstance(exercise, Analyse):
-            exec(_analysis_code(exercise), names | {"data": Data(**decode(variant.data))})
-        elif isinstance(exercise, Implement):
-            exec(variant.answer_code, names)
-            for arguments in variant.calls():
-                names[exercise.name](*decode(arguments))
-    except NameError as error:
-        raise ValueError(f"The solution must stand alone: import or define {error.name} inside it.") from None
-
-
 def draw(exercise: AnyExercise, *seed: str) -> Variant:
     """The variant of an exercise that the words of ``seed`` determine, on any machine."""
     if isinstance(exercise, Explain):
@@ -182,3 +197,18 @@ def draw(exercise: AnyExercise, *seed: str) -> Variant:
     if isinstance(exercise, Implement):
         return _retry(exercise, lambda: _function(exercise, rng))
     return _retry(exercise, lambda: _computed(exercise, rng))
+
+
+def solved_again(exercise: AnyExercise, variant: Variant) -> Variant:
+    """A variant that was given out, with the answers that the exercise now gives on the same data."""
+    if isinstance(exercise, Explain):
+        return _written(exercise)
+    try:
+        if isinstance(exercise, Implement):
+            return _tested(exercise, variant.calls())
+        return _solved(exercise, variant.data, is_given_out=True)
+    except Redraw:
+        raise ValueError(
+            "The solution rejects, with require(), data that was already given out. "
+            "Remove that line, or annul the exercise."
+        ) from None

@@ -8,21 +8,28 @@ from time import time
 from typing import Any
 
 from dmlib.exercises.data import source
+from dmlib.exercises.fields import fields_of, part_at
 from dmlib.exercises.receipts import CheckedAnswers, Receipt, running_shell, show
 from dmlib.exercises.replies import call, reply_to
-from dmlib.exercises.tasks import Task, Variant, pick
-from dmlib.exercises.verdicts import Verdict, judge_form, judge_function
+from dmlib.exercises.tasks import Task, Variant, pick, team_id
+from dmlib.exercises.verdicts import SENTENCES, Verdict, judge_form, judge_function
 from dmlib.exercises.workbooks import Workbook
-from dmlib.text.blocks import Document, Text, document
+from dmlib.text.blocks import Document, Text, document, paragraph
 from dmlib.text.messages import message
 
 PACK_FORMAT = 2
 
 
-def contents(salt: str, tasks: list[Task], pools: dict[str, list[Variant]]) -> dict[str, Any]:
+def contents(salt: str, tasks: list[Task], pools: dict[str, list[Variant]], teams: bool) -> dict[str, Any]:
     """All that a handout needs: the tasks and each variant's data, and no answer."""
     data = {name: [variant.data for variant in pool] for name, pool in pools.items()}
-    return {"format": PACK_FORMAT, "salt": salt, "tasks": [task.stored() for task in tasks], "data": data}
+    return {
+        "format": PACK_FORMAT,
+        "salt": salt,
+        "tasks": [task.stored() for task in tasks],
+        "data": data,
+        "teams": teams,
+    }
 
 
 def pack(stored: dict[str, Any]) -> str:
@@ -46,8 +53,9 @@ class Handout(Workbook):
     """An assignment. It holds no answers, so ``check`` looks only at their form and at the visible examples."""
 
     def __init__(self, packed: str, student: Any) -> None:
-        super().__init__(student)
-        self._open(_unpack(packed))
+        stored = _unpack(packed)
+        super().__init__(team_id(student) if stored.get("teams") else student)
+        self._open(stored)
         if running_shell() and (others := CheckedAnswers(self._salt).students() - {self.student}):
             notice = message(
                 "Your id is now {student}, but some answers were checked with the id {earlier}.\n"
@@ -91,7 +99,10 @@ class Handout(Workbook):
                 "For the id **{student}**, the answer read is {value}. **You gave this same answer with the id "
                 "{earlier}, which has other numbers. Work it out again on the numbers above.**"
             )
-        return Verdict("accepted", Text(template, student=self.student, value=shown, earlier=earlier))
+        sentences = [Text(template, student=self.student, value=shown, earlier=earlier)]
+        if blank := [field.label for field in fields_of(task) if part_at(field.path, value) is None]:
+            sentences.append(Text(SENTENCES["blank"], labels="; ".join(blank)))
+        return Verdict("accepted", paragraph(sentences))
 
     def _earlier_student(self, task: Task, value: Any) -> str:
         if not (task.has_data and running_shell()):

@@ -61,13 +61,20 @@ class Computed(Exercise):
 
     ``mistakes`` maps what to tell the student to a function that makes that mistake. A draw is repeated
     until the solution and all the mistakes give clearly different answers.
+
+    Each named part of the answer, and each entry of a list, earns an equal share of what it is a part of.
+    ``weights`` changes the shares of the outer parts, and ``partial_credit=False`` gives all the points or none.
+    ``labels`` names the answer's boxes, in order.
     """
 
-    generate: Callable[[RandomState], Data]
+    generate: Callable[[RandomState], Data] = field(default_factory=lambda: lambda rng: Data())
     solution: Callable[[Data], Any]
     form: Form
     mistakes: Mapping[str, Callable[[Data], Any]] = field(default_factory=dict)
     working: Callable[[Data], Document] | None = None
+    labels: Sequence[str] = ()
+    weights: Mapping[str, float] | Sequence[float] = ()
+    partial_credit: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -16,9 +16,26 @@ PRACTICE_INTRODUCTION = """\
 These go with [the lesson](../{name}.ipynb). Your student id chooses your numbers, so a classmate's
 answers will not fit, and another id gives you a fresh set to practise on.
 
-In Jupyter, type your id below and run the cells in order. Replace each `...` with your answer: `work.check`
-says whether it is right, and names the mistake if it is a usual one. Python can be your calculator, so
-`3/9 * 2/9` is a fine answer. On the website, work the numbers shown and then open the solution."""
+Type your id below and run the cells in order. Replace each `...` with your answer: `work.check`
+says which parts are right, and names the mistake if it is a usual one. Python can be your calculator, so
+`3/9 * 2/9` is a fine answer."""
+
+HANDOUT_INTRODUCTION = """\
+# Assignment: {title}
+
+1. {first_step}
+2. Replace each `...` with your answer. Keep the names of the answers; add any cells that you like.
+3. `work.check` shows your id and the value that it read. It does not say whether the value is right.
+4. Choose *Kernel > Restart Kernel and Run All Cells*, save, and hand in this `.ipynb` file with its outputs.
+
+The grader runs your notebook from the top, with no network and none of your files. Where that gives no value, it takes
+the one that `work.check` showed you. There are {points:g} points."""
+STEP_FOR_ONE = ("Run the folded cell. Type your student id in the cell after it, and run that. "
+"The id chooses your numbers.")
+STEP_FOR_TEAM = (
+    "Run the folded cell. Type the ids of **all** your team's members in the cell after it, and run that. "
+    "Together they choose the team's numbers. Hand in one notebook for the team."
+)
 
 
 def markdown(text: str) -> Cell:
@@ -44,6 +61,11 @@ def notebook(cells: list[Cell]) -> dict[str, Any]:
         "nbformat": 4,
         "nbformat_minor": 5,
     }
+
+
+def handout_introduction(title: str, tasks: list[Task], teams: bool) -> str:
+    step, points = message(STEP_FOR_TEAM if teams else STEP_FOR_ONE), sum(task.points for task in tasks)
+    return message(HANDOUT_INTRODUCTION, title=title, first_step=step, points=points)
 
 
 def instruction(task: Task) -> str:

@@ -50,7 +50,7 @@ def show(verdict: Verdict, receipt: Receipt | None) -> Verdict:
 
     bundle: dict[str, Any] = {"text/plain": repr(verdict), "text/markdown": verdict._repr_markdown_()}
     display(bundle | ({MEDIA_TYPE: asdict(receipt)} if receipt else {}), raw=True)
-    return ShownVerdict(verdict.outcome, verdict.reason, cell=running_shell().execution_count)
+    return ShownVerdict(**vars(verdict) | {"cell": running_shell().execution_count})
 
 
 class CheckedAnswers:

@@ -7,6 +7,7 @@ from typing import Any
 
 from dmlib.exercises.data import decode
 from dmlib.exercises.forms import Form, FormError
+from dmlib.exercises.forms.base import is_blank
 from dmlib.exercises.own_code import packages_used
 from dmlib.exercises.tasks import Task
 
@@ -27,17 +28,21 @@ class Reply:
 def _is_blank(value: Any) -> bool:
     if isinstance(value, Mapping) and value:
         return all(part is ... for part in value.values())
-    return value is ... or value is None or (isinstance(value, str) and not value.strip())
+    return is_blank(value)
+
+
+def _has_only_blanks(read: Any) -> bool:
+    parts = list(read.values()) if isinstance(read, dict) else read
+    return bool(parts) and all(map(_has_only_blanks, parts)) if isinstance(parts, list) else read is None
 
 
 def reply_to(form: Form, value: Any) -> Reply:
     """Read a value in the given form."""
-    if _is_blank(value):
-        return Reply("blank")
     try:
-        return Reply("read", form.read(value))
+        read = None if _is_blank(value) else form.read(value)
     except FormError as error:
         return Reply("malformed", reprlib.repr(value), str(error))
+    return Reply("blank") if _has_only_blanks(read) else Reply("read", read)
 
 
 def call(task: Task, function: Any, stored_arguments: Any) -> Reply:

@@ -16,7 +16,8 @@ class Task:
     """What every student sees of an exercise. ``start`` is the code that the answer cell begins with.
 
     ``data_name`` is the variable that holds its data. ``packages`` are those that a function may use;
-    in format 1 it is None, which allows all but dmlib and scikit-learn.
+    in format 1 it is None, which allows all but dmlib and scikit-learn. ``labels`` has one for each field of the
+    answer, and ``weights`` one for each of its outer parts; both may be empty.
     """
 
     name: str
@@ -28,6 +29,9 @@ class Task:
     start: str
     data_name: str = "data"
     packages: list[str] | None = None
+    partial_credit: bool = False
+    labels: list[str] = field(default_factory=list)
+    weights: list[float] = field(default_factory=list)
 
     @property
     def has_data(self) -> bool:
@@ -83,6 +87,24 @@ def student_id(typed: Any) -> str:
     text = "".join(c for c in letters.casefold() if not unicodedata.combining(c) and not c.isspace())
     digits = re.sub(r"[./-]", "", text)
     return (digits.lstrip("0") or "0") if digits.isdecimal() else text
+
+
+def team_members(typed: Any) -> list[str]:
+    """The ids in a text or a list, as they were typed, each once.
+
+    >>> team_members("1002, 1001 e 0.012-3"), team_members("12 34"), team_members(["Ana Lima", 7])
+    (['1002', '1001', '0.012-3'], ['12', '34'], ['Ana Lima', '7'])
+    """
+    texts = map(str, typed) if isinstance(typed, list | tuple | set) else [str(typed)]
+    ids = (
+        one.strip() for text in texts for one in re.split(r"[,;+&]| (?:e|and) |(?<=\d)(?: +| / )(?=\d)", text)
+    )
+    return list({student_id(one): one for one in ids if student_id(one)}.values())
+
+
+def team_id(typed: Any) -> str:
+    """One spelling for a team, whatever the order of its members. Stored keys depend on this rule too."""
+    return "+".join(sorted(map(student_id, team_members(typed))))
 
 
 def stable_hash(*words: str) -> int:

@@ -4,15 +4,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from dmlib.exercises.data import source
-from dmlib.exercises.forms import Form, ListOf, Number, Partition, Record, UpToSign
+from dmlib.exercises.fields import Field, agreement, aligned, fields_of, part_at
+from dmlib.exercises.forms import Form, ListOf, Number, Partition, UpToSign
 from dmlib.exercises.forms.several import length_advice
 from dmlib.exercises.own_code import OFF_LIMITS, TRACING
 from dmlib.exercises.replies import Reply
 from dmlib.exercises.tasks import Task, Variant
-from dmlib.text.blocks import Text
+from dmlib.text.blocks import Text, paragraph
 
 HEADLINES = {
     "right": "✔ Right.",
+    "partial": "◐ Partly right.",
     "mistake": "✘ A usual mistake.",
     "wrong": "✘ Not right.",
     "malformed": "✘ Not in the form asked for.",
@@ -20,23 +22,47 @@ HEADLINES = {
     "blank": "Not answered yet.",
     "accepted": "The form is fine.",
 }
+SENTENCES = {
+    "right": "Right: {labels}.",
+    "wrong": "Look again at: {labels}.",
+    "blank": "Not answered: {labels}.",
+    "mistake": "A usual mistake gives your value for {labels}.",
+    "percentage": "This looks like a percentage: give it as a share, from 0 to 1.",
+    "close": "It is close: keep more digits in the steps, and round only at the end.",
+}
+CLOSE = 10  # tolerances
 
 
 @dataclass(frozen=True, repr=False)
 class Verdict:
-    """What ``check`` says. It is true only for a right answer; ``outcome`` is a key of ``HEADLINES``."""
+    """What ``check`` says. It is true only for a right answer.
+
+    ``parts`` says whether each field is right, and ``mistakes`` has the messages of those that were recognised.
+    """
 
     outcome: str
     reason: Text = Text("")
+    parts: tuple[bool, ...] = ()
+    mistakes: tuple[str, ...] = ()
+    partial_share: float = 0
+
+    @property
+    def share(self) -> float:
+        """The proportion of the exercise's points that the answer earns."""
+        return 1 if self else self.partial_share
+
+    @property
+    def headline(self) -> str:
+        return HEADLINES["partial" if self.partial_share else self.outcome]
 
     def __bool__(self) -> bool:
         return self.outcome == "right"
 
     def __repr__(self) -> str:
-        return f"{HEADLINES[self.outcome]} {self.reason.plain()}".strip()
+        return f"{self.headline} {self.reason.plain()}".strip()
 
     def _repr_markdown_(self) -> str:
-        return f"**{HEADLINES[self.outcome]}** {self.reason.markdown()}".strip()
+        return f"**{self.headline}** {self.reason.markdown()}".strip()
 
 
 def judge_form(reply: Reply) -> Verdict:
@@ -46,38 +72,68 @@ def judge_form(reply: Reply) -> Verdict:
     return Verdict("blank" if reply.status == "blank" else "malformed", Text("{}", reply.note))
 
 
-def _is_percentage(form: Form, given: Any, expected: Any) -> bool:
-    if type(form) is ListOf:
-        return all(_is_percentage(form.item, a, b) for a, b in zip(given, expected, strict=False))
-    return isinstance(form, Number) and 0 < expected <= 1 < given and form.same(given / 100, expected)
-
-
-def _advice(form: Form, given: Any, expected: Any) -> str:
-    """What can be said of a wrong answer that is no usual mistake."""
-    if isinstance(form, Record):
-        wrong = form.wrong_parts(given, expected)
-        advice = {_advice(form.parts[name], given[name], expected[name]) for name in wrong}
-        return f"Look again at: {', '.join(wrong)}. {advice.pop() if len(advice) == 1 else ''}".strip()
+def _advice(field: Field, given: Any) -> str:
+    """What can be said of a wrong value that is no usual mistake."""
+    form, expected = field.form, field.accepted
     if type(form) in (ListOf, UpToSign, Partition) and len(given) != len(expected):
         return length_advice(given, len(expected))
-    if _is_percentage(form, given, expected):
-        return "This looks like a percentage: give it as a share, from 0 to 1."
-    if form.same(given, expected, slack=10):
-        return "It is close: keep more digits in the steps, and round only at the end."
-    return ""
+    if isinstance(form, Number) and 0 < expected <= 1 < given and form.same(given / 100, expected):
+        return SENTENCES["percentage"]
+    return SENTENCES["close"] if form.same(given, expected, CLOSE) else ""
+
+
+def _about(sentence: str, fields: list[Field]) -> list[Text]:
+    return [Text(SENTENCES[sentence], labels="; ".join(field.label for field in fields))] if fields else []
+
+
+def _mistakes(fields: list[Field], values: list[Any], right: list[bool]) -> dict[str, list[Field]]:
+    """The usual mistakes that explain some wrong fields. One that explains the whole answer lists no fields."""
+    explained = {}
+    for text in fields[0].mistakes:
+        agrees = agreement(fields, values, [field.mistakes[text] for field in fields])
+        if all(agrees):
+            return {text: []}
+        explained[text] = [
+            i for i, field in enumerate(fields) if agrees[i] and not right[i] and field.reveals(text)
+        ]
+    named: dict[str, list[Field]] = {}
+    for text in sorted(explained, key=lambda text: -len(explained[text])):
+        taken = [field for found in named.values() for field in found]
+        if own := [fields[i] for i in explained[text] if fields[i] not in taken]:
+            named[text] = own
+    return named
 
 
 def judge_value(task: Task, variant: Variant, reply: Reply) -> Verdict:
-    """The verdict on a value. A written answer is only accepted: a person marks it."""
-    form = task.form
+    """The verdict on a value, field by field. A written answer is only accepted: a person marks it."""
     if reply.status != "read" or task.kind == "explain":
         return judge_form(reply)
-    if form.same(reply.value, variant.expected):
-        return Verdict("right")
-    for message, mistaken in variant.mistakes.items():
-        if form.same(reply.value, mistaken):
-            return Verdict("mistake", Text(message))
-    return Verdict("wrong", Text("{}", _advice(form, reply.value, variant.expected)))
+    fields = fields_of(task, variant)
+    accepted = [field.accepted for field in fields]
+    values = aligned(fields, [part_at(field.path, reply.value) for field in fields], accepted)
+    if all(right := agreement(fields, values, accepted)):
+        return Verdict("right", parts=tuple(right))
+    states = [
+        "right" if ok else "blank" if value is None else "wrong"
+        for ok, value in zip(right, values, strict=True)
+    ]
+    sentences, mistakes = [], _mistakes(fields, values, right)
+    if len(fields) > 1:
+        for state in ("right", "wrong", "blank"):
+            sentences += _about(
+                state, [field for field, own in zip(fields, states, strict=True) if own == state]
+            )
+    for text, explained in mistakes.items():
+        sentences += [*_about("mistake", explained), Text(text)]
+    advice = {_advice(fields[i], values[i]) for i, state in enumerate(states) if state == "wrong"}
+    if len(advice) == 1 and not mistakes:
+        sentences.append(Text(advice.pop()))
+    share = (
+        sum(field.weight for field, ok in zip(fields, right, strict=True) if ok) if task.partial_credit else 0
+    )
+    return Verdict(
+        "mistake" if mistakes else "wrong", paragraph(sentences), tuple(right), tuple(mistakes), float(share)
+    )
 
 
 def results_agree(form: Form, given: list[Any], expected: list[Any], slack: float = 1) -> bool:
@@ -122,7 +178,7 @@ def judge_function(task: Task, variant: Variant, replies: list[Reply]) -> Verdic
         return Verdict("right")
     for message, mistaken in variant.mistakes.items():
         if results_agree(task.form, results, mistaken):
-            return Verdict("mistake", Text(message))
+            return Verdict("mistake", Text(message), mistakes=(message,))
     if (first := failed[0]) < len(variant.data):
         return Verdict("wrong", _failed_example(task, first + 1, variant.expected[first], replies[first]))
     reason = (

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from dmlib.exercises.catalogue import load_bank
-from dmlib.exercises.data import Data, call_source, decode, source
+from dmlib.exercises.data import OPTIONS, Data, call_source, decode, source
 from dmlib.exercises.drawing import draw, task_of
+from dmlib.exercises.forms import choices_in
 from dmlib.exercises.replies import call, reply_to
+from dmlib.exercises.statements import options_markdown
 from dmlib.exercises.tasks import Task, Variant, student_id
 from dmlib.exercises.verdicts import Verdict, judge_function, judge_value
 from dmlib.text.blocks import Code, Document, Text, document
@@ -15,8 +17,15 @@ from dmlib.text.blocks import Code, Document, Text, document
 
 def shown(task: Task, variant: Variant) -> Document:
     """A variant's data, or a function's visible examples."""
-    if task.kind != "implement":
-        return document() if variant.data is None else Data(**decode(variant.data)).shown(task.data_name)
+    if task.kind == "explain":
+        return document()
+    if task.has_data:
+        values = {
+            name: v
+            for name, v in decode(variant.data).items()
+            if name != OPTIONS or not choices_in(task.form)
+        }
+        return document(Data(**values).shown(task.data_name), map(Text, options_markdown(task, variant)))
     examples = [
         f"# Example {i}\n{call_source(task.name, decode(arguments))}\n"
         f"# gives {source(task.form.literal(result))}"
@@ -43,7 +52,8 @@ class Workbook:
     def _exercise(self, name: str) -> tuple[Task, Variant]:
         if name not in self.tasks:
             raise ValueError(f"There is no exercise {name!r}. The exercises are {', '.join(self.tasks)}.")
-        return self.tasks[name], self._variant(name)
+        variant = self._variant(name)  # drawing it may complete the task
+        return self.tasks[name], variant
 
     def show(self, name: str) -> Document:
         """Your data for an exercise, or the examples that your function must pass."""
@@ -90,10 +100,11 @@ class Practice(Workbook):
     def _variant(self, name: str) -> Variant:
         if name not in self._drawn:
             self._drawn[name] = draw(self._exercises[name], "practice", self.student)
+            self.tasks[name] = task_of(self._exercises[name], [self._drawn[name]])
         return self._drawn[name]
 
     def check(self, name: str, answer: Any) -> Verdict:
-        """Say whether an answer is right and, if it is a usual mistake, which."""
+        """Say which parts of an answer are right, and name any usual mistake."""
         task, variant = self._exercise(name)
         if task.kind == "implement":
             return judge_function(task, variant, [call(task, answer, a) for a in variant.calls()])

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from dmlib.grading.assignment.handouts import assign, choose, handout, notebook_text
+from dmlib.grading.assignment.choosing import choose
+from dmlib.grading.assignment.handouts import assign, handout, notebook_text
 from dmlib.grading.assignment.key import Key
 from dmlib.tables.writing import csv_text, write
 
@@ -60,7 +61,7 @@ def make_class(folder: Path) -> list[Path]:
         raise ValueError(f"{folder} is not empty. Choose a new folder for the demonstration.")
     write(folder / "roster.csv", csv_text([["Matrícula", "Nome"], *ROSTER.items()], ";"))
     for lesson in LESSONS:
-        key = assign(choose(lesson), folder / lesson, POOL)
+        key = assign(choose([lesson]), folder / lesson, POOL)
         for student, name, content in _files(key):
             sender = f"{ROSTER[student]}_{100 + int(student)}_assignsubmission_file"
             write(folder / lesson / "submissions" / sender / name, content)

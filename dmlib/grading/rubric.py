@@ -1,45 +1,94 @@
-"""The rubrics of the project, and the sheet on which an instructor applies them."""
+"""The rubrics of the project: their criteria, and the mark that some levels give."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 
-from dmlib.exercises.tasks import student_id
-from dmlib.grading.intake.sheets import IDS, NAMES, Line, Sheet, Student, fold, read_roster
-from dmlib.tables.writing import csv_text, write, xlsx_bytes
+from dmlib.grading.intake.sheets import Line, Sheet, fold
+from dmlib.text.messages import message
 
 TOP_LEVEL = 3
-LARGEST_TEAM = 5
+LEVELS = [f"level {level}" for level in range(TOP_LEVEL + 1)]
+PARTS = {
+    "report": "report",
+    "relatorio": "report",
+    "presentation": "presentation",
+    "apresentacao": "presentation",
+}
+DEFAULT_CRITERIA = Path(__file__).with_name("criteria.csv")
 
 
 @dataclass(frozen=True)
 class Criterion:
-    """``weight`` is a percentage of its part. A team shares a level unless the criterion is ``individual``."""
+    """``levels`` describes each level, from 0. A team shares a level unless the criterion is ``individual``."""
 
     name: str
-    weight: int
+    weight: float
     individual: bool = False
+    levels: tuple[str, ...] = ("",) * len(LEVELS)
 
 
-RUBRICS = {
-    "report": [
-        Criterion("problem", 10),
-        Criterion("objectives", 10),
-        Criterion("preprocessing", 15),
-        Criterion("test set", 15),
-        Criterion("method", 15),
-        Criterion("evaluation", 20),
-        Criterion("conclusions", 15),
-    ],
-    "presentation": [
-        Criterion("message", 25),
-        Criterion("figures", 20),
-        Criterion("uncertainty", 20),
-        Criterion("delivery", 10, individual=True),
-        Criterion("questions", 25, individual=True),
-    ],
-}
+Rubrics = dict[str, list[Criterion]]
+
+
+def weight_in(line: Line, column: str) -> float:
+    """A weight, which may have a per cent sign."""
+    typed = Line(line.path, line.number, {column: line[column].removesuffix("%")})
+    if not (weight := typed.mark(column, inf)):
+        raise line.error(message("the weight must be a number above 0."))
+    return int(weight) if weight.is_integer() else weight
+
+
+def part_in(line: Line, text: str) -> str:
+    if (part := PARTS.get(fold(text))) is None:
+        raise line.error(message("the part must be 'report' or 'presentation', not {text!r}.", text=text))
+    return part
+
+
+def read_criteria(path: Path) -> Rubrics:
+    """A table with a row for each criterion: its part, its weight, whether it is individual, and its levels."""
+    sheet, rubrics = Sheet(path), Rubrics(report=[], presentation=[])
+    parts, names = sheet.need("part", "parte"), sheet.need("criterion", "critério")
+    weights, individual = sheet.need("weight", "peso"), sheet.find(["individual"])
+    levels = [sheet.need(name, name.replace("level", "nível")) for name in LEVELS]
+    seen = {"", "student", "name", "team", *PARTS}
+    for line in sheet.lines:
+        if fold(line[names]) in seen:
+            raise line.error(
+                message("each criterion needs a name of its own, and not {name!r}.", name=line[names])
+            )
+        seen.add(fold(line[names]))
+        if (flag := fold(line[individual])) not in (
+            "",
+            "no",
+            "n",
+            "nao",
+            "false",
+            "yes",
+            "sim",
+            "s",
+            "y",
+            "true",
+            "x",
+        ):
+            raise line.error(message("the column 'individual' must say yes or no."))
+        is_individual = flag in ("yes", "sim", "s", "y", "true", "x")
+        criterion = Criterion(
+            line[names], weight_in(line, weights), is_individual, tuple(line[c] for c in levels)
+        )
+        rubrics[part_in(line, line[parts])].append(criterion)
+    return rubrics
+
+
+RUBRICS = read_criteria(DEFAULT_CRITERIA)
+
+
+def weighted_mark(criteria: Sequence[Criterion], levels: Mapping[str, float]) -> float:
+    """A mark from 0 to 10. The weights need not add up to 100."""
+    return (
+        10 * sum(c.weight * levels[c.name] for c in criteria) / (TOP_LEVEL * sum(c.weight for c in criteria))
+    )
 
 
 def rubric_mark(part: str, levels: Mapping[str, float]) -> float:
@@ -48,66 +97,4 @@ def rubric_mark(part: str, levels: Mapping[str, float]) -> float:
     >>> rubric_mark("presentation", {"message": 3, "figures": 3, "uncertainty": 0, "delivery": 3, "questions": 3})
     8.0
     """
-    return sum(c.weight * levels[c.name] for c in RUBRICS[part]) / TOP_LEVEL / 10
-
-
-def write_project_sheet(roster: Path, path: Path) -> None:
-    """A blank sheet with a row for each student and a column for each criterion."""
-    if path.exists():
-        raise ValueError(f"{path} already exists, and may hold marks. Choose another name.")
-    criteria = [criterion.name for rubric in RUBRICS.values() for criterion in rubric]
-    rows = [["student", "name", "team", *criteria]]
-    rows += [
-        [student.id, student.name, "", *[""] * len(criteria)] for student in read_roster(roster).values()
-    ]
-    write(path, csv_text(rows) if path.suffix.lower() == ".csv" else xlsx_bytes(rows, "project"))
-
-
-def _shared(line: Line, team: list[Line], column: str, most: float) -> float | None:
-    """A student's own mark in a column or, if that is blank, the one that their team was given."""
-    if (own := line.mark(column, most)) is not None:
-        return own
-    given = {mark for other in team if (mark := other.mark(column, most)) is not None}
-    if len(given) > 1:
-        raise line.error(
-            f"{column} is blank, and the rest of the team has different marks for it. Type it here too."
-        )
-    return given.pop() if given else None
-
-
-def _part(sheet: Sheet, part: str, line: Line, team: list[Line]) -> float | None:
-    direct = sheet.find([part, {"report": "relatório", "presentation": "apresentação"}[part]])
-    if direct:
-        return _shared(line, team, direct, 10)
-    levels = {
-        c.name: _shared(line, [] if c.individual else team, sheet.need(c.name), TOP_LEVEL)
-        for c in RUBRICS[part]
-    }
-    known = {name: level for name, level in levels.items() if level is not None}
-    return rubric_mark(part, known) if known == levels else None
-
-
-def read_project_sheet(path: Path) -> dict[Student, dict[str, float | None]]:
-    """Each student's two marks from 0 to 10, from the levels or from columns ``report`` and ``presentation``."""
-    sheet = Sheet(path)
-    ids, names, teams = (
-        sheet.need("student", *IDS),
-        sheet.find(NAMES),
-        sheet.find(["team", "equipe", "grupo"]),
-    )
-    members: dict[str, list[Line]] = defaultdict(list)
-    seen = set()
-    for line in sheet.lines:
-        if not line[ids] or student_id(line[ids]) in seen:
-            raise line.error("the student's id is missing, or is on an earlier row too.")
-        seen.add(student_id(line[ids]))
-        if team := fold(line[teams]):
-            members[team].append(line)
-            if len(members[team]) > LARGEST_TEAM:
-                raise line.error(f"team {line[teams]!r} has more than {LARGEST_TEAM} members.")
-    return {
-        Student(line[ids], line[names]): {
-            part: _part(sheet, part, line, members[fold(line[teams])]) for part in RUBRICS
-        }
-        for line in sheet.lines
-    }
+    return weighted_mark(RUBRICS[part], levels)

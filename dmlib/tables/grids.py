@@ -22,6 +22,7 @@ class Grid:
 
     rows: list[list[Any]]
     separator: str | None = None
+    other_sheets: tuple[str, ...] = ()  # a workbook's visible sheets after the one that was read
 
 
 def _check_size(path: Path, size: int) -> None:
@@ -82,6 +83,10 @@ def _sheet_rows(sheet: Any) -> list[list[Any]]:
     return [[_workbook_cell(cell) for cell in row] for row in sheet.iter_rows()]
 
 
+def _has_values(sheet: Any) -> bool:
+    return any(cell is not None for row in sheet.iter_rows(max_row=100, values_only=True) for cell in row)
+
+
 def _workbook(path: Path, sheet: str | None) -> Grid:
     from openpyxl import load_workbook
 
@@ -95,8 +100,11 @@ def _workbook(path: Path, sheet: str | None) -> Grid:
         if sheet is not None and sheet not in book.sheetnames:
             raise ValueError(f"{path.name} has no sheet {sheet!r}. Its sheets are {book.sheetnames}.")
         sheets = [book[sheet]] if sheet else [s for s in book.worksheets if s.sheet_state == "visible"]
-        filled = (rows for rows in map(_sheet_rows, sheets) if any(c != "" for row in rows for c in row))
-        return Grid(next(filled, []))
+        for place, one in enumerate(sheets):
+            rows = _sheet_rows(one)
+            if any(cell != "" for row in rows for cell in row):
+                return Grid(rows, other_sheets=tuple(s.title for s in sheets[place + 1 :] if _has_values(s)))
+        return Grid([])
 
 
 def read_grid(path: Path, sep: str | None = None, sheet: str | None = None) -> Grid:

@@ -120,9 +120,9 @@ def _without_totals(cells: pd.DataFrame) -> pd.DataFrame:
     return cells
 
 
-def read_cells(path: Path) -> pd.DataFrame:
+def read_cells(grid: Grid) -> pd.DataFrame:
     """A table as text, with "" for a blank, indexed by row number so that an error can name the row."""
-    return _cells(read_grid(path), None).map(as_text)
+    return _cells(grid, None).map(as_text)
 
 
 def _convention(column: Column, columns: list[Column], separator: str | None, given: Any) -> Any:

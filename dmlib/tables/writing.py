@@ -5,6 +5,7 @@ import json
 import os
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from io import BytesIO, StringIO
 from pathlib import Path
 from threading import get_ident
@@ -65,29 +66,54 @@ def csv_text(rows: Rows, separator: str = ",") -> str:
     return text.getvalue()
 
 
-def xlsx_bytes(rows: Rows, title: str) -> bytes:
+@dataclass(frozen=True)
+class Layout:
+    """The first ``heading_rows`` and ``fixed_columns`` stay in view. No column is wider than ``widest`` characters."""
+
+    heading_rows: int = 1
+    fixed_columns: int = 1
+    widest: int = 70
+
+
+def _put(cell: Any, value: Any) -> None:
+    """Text stays text, and so does whatever is later typed in a cell that holds "", such as 1/4 or 007."""
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+    if isinstance(value, str):
+        cell.value = ILLEGAL_CHARACTERS_RE.sub("", value).encode("utf-8", "replace").decode() or None
+        cell.data_type, cell.number_format = (
+            "s" if cell.value else "n",
+            "@" if len(value) < 256 else "General",
+        )
+    else:
+        cell.value = round(value, 4) if isinstance(value, float) else value
+
+
+def xlsx_bytes(rows: Rows, title: str, layout: Layout = Layout()) -> bytes:  # noqa: B008
     """Rows as a workbook, whose numbers are numbers in a spreadsheet of any language."""
     from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
     from openpyxl.styles import Alignment, Font
 
     book, file = Workbook(), BytesIO()
-    sheet = book.active
-    sheet.title, sheet.freeze_panes = title, "B2"
+    sheet, wrapped = book.active, Alignment(wrap_text=True, vertical="top")
+    sheet.title, sheet.freeze_panes = (
+        title,
+        sheet.cell(layout.heading_rows + 1, layout.fixed_columns + 1).coordinate,
+    )
     for i, row in enumerate(rows, 1):
         for j, value in enumerate(row, 1):
-            if isinstance(value, str):
-                value = ILLEGAL_CHARACTERS_RE.sub("", value).encode("utf-8", "replace").decode()
-                cell = sheet.cell(i, j, value or None)
-                cell.data_type = "s" if value else "n"
-            else:
-                sheet.cell(i, j, round(value, 4) if isinstance(value, float) else value)
+            _put(sheet.cell(i, j), value)
     for column in sheet.columns:
         longest = max(len(str(cell.value or "")) for cell in column)
-        sheet.column_dimensions[column[0].column_letter].width = min(max(longest + 2, 8), 70)
+        is_for_typing = all(cell.value is None and cell.number_format == "@" for cell in column[1:])
+        width = min(max(longest + 2, 24 if is_for_typing else 8), layout.widest)
+        sheet.column_dimensions[column[0].column_letter].width = width
         column[0].font = Font(bold=True)
-        if column[0].value in ("answer", "reason"):
-            for cell in column:
-                cell.alignment = Alignment(wrap_text=True, vertical="top")
+        for cell in column[1 : layout.heading_rows]:
+            cell.font = Font(size=9)
+        for cell in (
+            column if longest > layout.widest or "\n" in "".join(str(c.value) for c in column) else []
+        ):
+            cell.alignment = wrapped
     book.save(file)
     return file.getvalue()

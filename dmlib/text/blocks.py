@@ -54,6 +54,12 @@ class Text:
         )
 
 
+def paragraph(sentences: Iterable[Text]) -> Text:
+    """Whole sentences, one after another."""
+    sentences = [sentence for sentence in sentences if sentence.template]
+    return Text(" ".join(s.template for s in sentences), *(value for s in sentences for value in s.values))
+
+
 class Step(Text):
     """The title of a step. It is bold and not a heading, to stay out of a lesson's table of contents."""
 

@@ -1,4 +1,4 @@
-"""Markdown with ``$maths$`` as HTML that a browser typesets by itself, with no script and no network."""
+"""Markdown with ``$maths$`` as HTML. By default a browser typesets it by itself, with no script and no network."""
 
 import re
 from functools import cache, lru_cache
@@ -19,16 +19,22 @@ def _mathml(latex: str, display: bool) -> str:
     return re.sub(r"<(?!/?(?:m[a-z]+|none)\b)", "&lt;", mathml)  # it leaves the inside of \text{} unescaped
 
 
+def _delimited(latex: str, display: bool) -> str:
+    return rf"\[{escape(latex)}\]" if display else rf"\({escape(latex)}\)"
+
+
 @cache
-def _parser() -> MarkdownIt:
+def _parser(for_mathjax: bool) -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    typeset = _delimited if for_mathjax else _mathml
     return parser.use(
         dollarmath_plugin,
         allow_space=False,  # so that "R$ 5 to R$ 9" is money
-        renderer=lambda latex, options: _mathml(latex, options["display_mode"]),
+        renderer=lambda latex, options: typeset(latex, options["display_mode"]),
     )
 
 
-def to_html(markdown: str) -> str:
-    """Any HTML in the Markdown stays text."""
-    return str(_parser().render(markdown))
+def to_html(markdown: str, *, for_mathjax: bool = False, inline: bool = False) -> str:
+    """Any HTML in the Markdown stays text. With ``inline``, the result is not wrapped in a paragraph."""
+    parser = _parser(for_mathjax)
+    return str(parser.renderInline(markdown) if inline else parser.render(markdown))

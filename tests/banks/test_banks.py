@@ -1,5 +1,6 @@
 """What must hold for every exercise of every bank, over many students."""
 
+import re
 from contextlib import nullcontext
 from functools import cache
 from itertools import permutations
@@ -12,6 +13,9 @@ from dmlib.exercises import DictOf, Practice
 from dmlib.exercises.catalogue import lesson_names, load_bank
 from dmlib.exercises.data import Data, decode
 from dmlib.exercises.drawing import draw, task_of
+from dmlib.exercises.boxes import box_text, read_boxes
+from dmlib.exercises.fields import fields_of
+from dmlib.exercises.statements import fits_a_page, solution, statement
 from dmlib.exercises.replies import call, reply_to
 from dmlib.exercises.verdicts import judge_function, judge_value
 
@@ -33,7 +37,7 @@ def variants(key):
 
 
 def verdict(exercise, variant, answer):
-    task = task_of(exercise)
+    task = task_of(exercise, [variant])
     if exercise.kind == "implement":
         return judge_function(task, variant, [call(task, answer, a) for a in variant.calls()])
     return judge_value(task, variant, reply_to(task.form, answer))
@@ -82,7 +86,10 @@ def test_each_mistaken_value_is_named_even_when_rounded(key):
     for variant in variants(key):
         for message, value in variant.mistakes.items():
             said = verdict(exercise, variant, exercise.form.literal(value))
-            assert (said.outcome, said.reason.template) == ("mistake", message)
+            assert (said.outcome, said.mistakes) == (
+                "mistake",
+                (message,),
+            ) and message in said.reason.template
 
 
 @of_kind("implement")
@@ -94,7 +101,10 @@ def test_each_mistaken_function_is_named(key, monkeypatch):
     for variant in variants(key):
         for message, mistake in exercise.mistakes.items():
             said = verdict(exercise, variant, mistake)
-            assert (said.outcome, said.reason.template) == ("mistake", message)
+            assert (said.outcome, said.mistakes) == (
+                "mistake",
+                (message,),
+            ) and message in said.reason.template
 
 
 @of_kind("implement")
@@ -129,3 +139,29 @@ def test_a_student_gets_the_same_data_however_the_id_is_typed(name):
     first = next(e.name for e in load_bank(name).chosen("practice") if e.kind in ("by hand", "analyse"))
     shown = [str(Practice(name, student).show(first)) for student in (123, " 00123", 124, 125)]
     assert shown[0] == shown[1] and len(set(shown)) > 1
+
+
+@of_kind("by hand", "analyse")
+def test_a_constant_guess_earns_little(key):
+    """Each field is guessed as its commonest value among the other students."""
+    task = task_of(EXERCISES[key], variants(key))
+    if not task.partial_credit:
+        return test_a_classmates_answer_mostly_fails(key)
+    earned = 0
+    for same_field in zip(*(fields_of(task, variant) for variant in variants(key)), strict=True):
+        for mine in same_field:
+            others = [field.accepted for field in same_field if field is not mine]
+            guess = max(others, key=lambda value: sum(mine.form.same(value, other) for other in others))
+            earned += mine.weight * mine.form.same(guess, mine.accepted) / len(same_field)
+    assert earned < 0.3
+
+
+@of_kind("by hand")
+def test_without_python_an_exercise_has_its_numbers_and_no_code(key):
+    task = task_of(EXERCISES[key], variants(key))
+    for variant in variants(key)[:3]:
+        text = statement(task, variant) + solution(task, variant)
+        assert fits_a_page(task, variant) and not re.search(r'data\.\w|\bdict\b|`"|\[\[|answer_|````', text)
+        boxes = [box_text(field.form, field.accepted) for field in fields_of(task, variant)]
+        assert judge_value(task, variant, read_boxes(task, boxes))
+    assert not any("value" in field.label for field in fields_of(task))  # a list's entries have labels

@@ -16,6 +16,7 @@ from tests.grading.classroom import QUIZ, Classroom, dmlib, need_sandbox, read_g
 from tests.support import ROOT
 
 STORED = Path(__file__).with_name("stored")
+TOTALS = {"format1": ["8.5", "4", ""], "format2": ["7.5", "3.25", "3", ""]}
 
 
 @pytest.mark.parametrize("lesson", lesson_names())
@@ -109,11 +110,8 @@ def test_what_an_earlier_release_stored_still_opens_whole(version, tmp_path):
     folder = shutil.copytree(STORED / version, tmp_path / version)
     expected = read_grades(folder / "results")
     assert dmlib("grade", folder / "key.json", folder / "submissions", "--out", folder / "results") == 0
-    assert read_grades(folder / "results") == expected and [row["total"] for row in expected] == [
-        "8.5",
-        "4",
-        "",
-    ]
+    again = [{column: row[column] for column in expected[0]} for row in read_grades(folder / "results")]
+    assert again == expected and [row["total"] for row in expected] == TOTALS[version]
     assert dmlib("solve", folder / "key.json", "--student", 1, "--out", folder / "solved.ipynb") == 0
     names = {}
     for cell in json.loads((folder / "handout.ipynb").read_bytes())["cells"]:

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from dmlib.exercises.receipts import MEDIA_TYPE
-from dmlib.grading.grade import Options, grade
+from dmlib.grading.grade import grade
+from dmlib.grading.options import Options
 from tests.grading.classroom import Classroom, code, in_jupyter, need_sandbox, place_of
 
 SUM = "data_1.a + data_1.b"

@@ -1,7 +1,8 @@
 import pandas as pd
 import pytest
 
-from dmlib.grading.intake.sheets import Student, read_roster
+from dmlib.grading.intake.roster import Student, read_roster
+from dmlib.grading.intake.sheets import Sheet
 from dmlib.grading.intake.worksheets import read_worksheet
 from tests.grading.classroom import dmlib
 
@@ -26,7 +27,7 @@ CLASS = {"7": Student("007", "João Sá"), "12": Student("012", "Ana Reis")}
 )
 def test_a_roster_however_it_was_saved(tmp_path, text, encoding):
     (tmp_path / "r.csv").write_bytes(text.encode(encoding))
-    assert read_roster(tmp_path / "r.csv") == CLASS
+    assert read_roster(Sheet(tmp_path / "r.csv")) == CLASS
 
 
 @pytest.mark.parametrize(
@@ -39,7 +40,7 @@ def test_a_roster_however_it_was_saved(tmp_path, text, encoding):
 )
 def test_ids_saved_as_floats_gain_no_digit_and_a_check_digit_stays(tmp_path, typed, ids):
     (tmp_path / "r.csv").write_text("id;name\n{};A\n{};B\n".format(*typed))
-    assert list(read_roster(tmp_path / "r.csv")) == ids
+    assert list(read_roster(Sheet(tmp_path / "r.csv"))) == ids
     header = "Identifier;Full name;ID number;Grade;Maximum Grade\n"
     (tmp_path / "w.csv").write_text(
         header + "Participant 1;A;{};;10\nParticipant 2;B;{};;10\n".format(*typed)
@@ -51,7 +52,7 @@ def test_a_roster_in_a_workbook(tmp_path):
     pd.DataFrame({"RA": ["007", "012"], "Aluno": ["João Sá", "Ana Reis"]}).to_excel(
         tmp_path / "r.xlsx", startrow=2, index=False
     )
-    assert read_roster(tmp_path / "r.xlsx") == CLASS
+    assert read_roster(Sheet(tmp_path / "r.xlsx")) == CLASS
 
 
 @pytest.mark.parametrize(
@@ -69,7 +70,7 @@ def test_a_roster_in_a_workbook(tmp_path):
 def test_a_roster_that_cannot_be_right_says_why(tmp_path, text, cause):
     (tmp_path / "r.csv").write_text(text)
     with pytest.raises(ValueError, match=cause):
-        read_roster(tmp_path / "r.csv")
+        read_roster(Sheet(tmp_path / "r.csv"))
 
 
 @pytest.fixture
@@ -81,9 +82,10 @@ def course(tmp_path):
     (tmp_path / "roster.csv").write_text("id,name\n1,A\n2,B\n3,C\n")
     assert dmlib("rubric", "--roster", tmp_path / "roster.csv", "--out", tmp_path / "project.xlsx") == 0
     sheet = pd.read_excel(tmp_path / "project.xlsx", dtype=object)
-    sheet.iloc[0, 2:] = ["Red", 3, 3, 3, 3, 3, 0, 3, 3, 3, 3, 3, 3]  # 8 for the report, 10 for the talk
-    sheet.loc[1, ["team", "delivery", "questions"]] = ["red", 3, 0]  # 7.5 for the talk
-    sheet.iloc[2, 3:] = 3
+    first, second, third = sheet.index[-3:]
+    sheet.iloc[first, 2:-2] = ["Red", 3, 3, 3, 3, 3, 0, 3, 3, 3, 3, 3, 3]  # 8 for the report, 10 for the talk
+    sheet.loc[second, ["team", "delivery", "questions"]] = ["red", 3, 0]  # 7.5 for the talk
+    sheet.iloc[third, 3:-2] = 3
     sheet.to_excel(tmp_path / "project.xlsx", index=False)
     return tmp_path
 
@@ -130,4 +132,4 @@ def test_the_gradebook_refuses_what_would_lose_or_spoil_marks(course, capsys):
 
 def test_a_rule_under_the_header_is_not_a_student(tmp_path):
     (tmp_path / "r.csv").write_text("id,name\n---,----\n1,A\n-,\n-,Total\n")
-    assert list(read_roster(tmp_path / "r.csv")) == ["1"]
+    assert list(read_roster(Sheet(tmp_path / "r.csv"))) == ["1"]

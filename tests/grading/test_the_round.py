@@ -59,7 +59,7 @@ def test_a_moodle_round_from_the_zip_to_the_worksheet(room, tmp_path, capsys):
     rows = room.grade(source=source)  # the roster, the marks and the decision are all remembered
     assert [row["total"] for row in rows] == ["4.5", "2.5", "3", ""]
     assert "Só errou a soma" in room.feedback("0022") and marks.read_bytes() == typed
-    assert [row[-3].value for row in load_workbook(room.results / "grades.xlsx").active] == [
+    assert [row[-7].value for row in load_workbook(room.results / "grades.xlsx").active] == [
         "total",
         4.5,
         2.5,

@@ -79,8 +79,9 @@ def test_an_ordinary_round(upload, roster, capsys):
 
 
 @pytest.mark.parametrize("roster", [ROSTER, ()])
-def test_blind_marking_goes_by_the_participants_number(upload, roster):
+def test_blind_marking_goes_by_the_participants_number(upload, roster, tmp_path):
     assert column(upload("blind.zip", "blind-worksheet.csv", *roster)) == [JOAO, MARIA, ZE, ""]
+    assert ZipFile(tmp_path / "results" / "feedback.zip").namelist()[0].startswith("Participant_16_assign")
 
 
 def test_a_file_sent_for_a_friend_goes_to_the_friends_row(upload, tmp_path):
@@ -88,12 +89,15 @@ def test_a_file_sent_for_a_friend_goes_to_the_friends_row(upload, tmp_path):
     rows = upload("sent-for-a-friend.zip", "plain-worksheet.csv", decisions={"Maria": "1004"})
     assert [bool(grade) for grade in column(rows)] == [False, False, False, True]
     assert [path.name for path in (tmp_path / "results" / "feedback").iterdir()] == ["1004.html"]
+    zipped_for = ZipFile(tmp_path / "results" / "feedback.zip").namelist()
+    assert zipped_for == ["Ana Lima_6_assignsubmission_file_/feedback.html"]
 
 
 def test_without_a_roster_a_decided_files_row_is_not_sure(upload, capsys, tmp_path):
     rows = upload("sent-for-a-friend.zip", "plain-worksheet.csv", decisions={"Maria": "1004"})
     assert column(rows) == [""] * 4 and "by hand: 1004." in capsys.readouterr().out
     assert summary(read_grades(tmp_path / "results"), "name") == [("1004", "graded", "")]
+    assert not (tmp_path / "results" / "feedback.zip").exists()
 
 
 def test_a_worksheets_ids_are_checked_even_without_a_roster(upload, tmp_path):
@@ -112,13 +116,21 @@ def test_an_email_tells_namesakes_apart(upload, tmp_path):
         assert [i for i, grade in enumerate(grades) if grade] == filled
 
 
-def test_a_groups_number_is_never_taken_for_a_participants(upload, capsys):
-    assert column(upload("group.zip", "group-worksheet.csv")) == [""] * 4
-    assert "enter these grades by hand: 1001 Equipe B, 1003 Equipe A" in capsys.readouterr().out
-    rows = upload(
-        "group.zip", "group-worksheet.csv", *ROSTER, decisions={"Equipe A": "1003", "Equipe B": "1001"}
-    )
-    assert column(rows) == [JOAO, "", ZE, ""]
+@pytest.mark.parametrize("roster", [ROSTER, ()])
+def test_a_groups_grade_goes_to_its_members_and_not_to_the_participant_of_its_number(upload, roster, tmp_path):
+    assert column(upload("group.zip", "group-worksheet.csv", *roster)) == [JOAO, JOAO, ZE, ZE]
+    assert ZipFile(tmp_path / "results" / "feedback.zip").namelist() == [
+        "Equipe B_2_assignsubmission_file_/feedback.html",
+        "Equipe A_1_assignsubmission_file_/feedback.html",
+    ]
+    students = ["1001", "1002", "1003", "1004"] if roster else ["1001", "1003"]
+    assert summary(read_grades(tmp_path / "results")) == [(student, "graded") for student in students]
+
+
+def test_a_groups_file_with_the_id_of_another_groups_member_is_reviewed(upload, tmp_path):
+    worksheet = changed(tmp_path, "group-worksheet.csv", 's1003@example.invalid,"Submitted for grading -  - ","Equipe A"', 's1003@example.invalid,,"Equipe C"')
+    assert column(upload("group.zip", worksheet, *ROSTER)) == [JOAO, JOAO, "", ""]
+    assert "in another group" in read_grades(tmp_path / "results")[2]["reason"]
 
 
 def test_a_row_with_the_senders_number_and_another_name_is_left(upload, tmp_path):
@@ -133,7 +145,7 @@ def test_our_summary_is_replaced_and_the_teachers_comment_is_kept(upload, tmp_pa
     )
     rows = upload("plain.zip", "plain-worksheet-3.csv", "--marks", marks)
     assert column(rows) == [JOAO, "4.44", ZE, ""] and rows[2]["Feedback comments"] == "- falta justificar a 2"
-    assert "worn_bearing: 1/1 (Certo (ver aula)); " in rows[1]["Feedback comments"]
+    assert "worn_bearing: 1/1 (Certo [ver aula]); " in rows[1]["Feedback comments"]
     shutil.copy(tmp_path / "results" / "upload.csv", tmp_path / "again.csv")
     marks = saved(tmp_path / "m.csv", "student,exercise,points\n1002,worn_bearing,0\n")
     rows = upload("plain.zip", tmp_path / "again.csv", "--marks", marks)

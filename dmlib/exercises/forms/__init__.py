@@ -7,12 +7,16 @@ Only such data is ever compared, so an object that claims to equal everything ga
 from typing import Any
 
 from dmlib.exercises.forms.base import Form, FormError, map_forms
+from dmlib.exercises.forms.choice import WHOLE_ANSWER, Choice, choices_in
 from dmlib.exercises.forms.several import LETTERS, DictOf, ListOf, Partition, Record, SetOf, UpToSign
-from dmlib.exercises.forms.single import LONGEST_TEXT, Label, Number, Prose, Whole
+from dmlib.exercises.forms.single import LETTER, LONGEST_TEXT, Label, Number, Prose, Whole
 
 __all__ = [
+    "LETTER",
     "LETTERS",
     "LONGEST_TEXT",
+    "WHOLE_ANSWER",
+    "Choice",
     "DictOf",
     "Form",
     "FormError",
@@ -25,13 +29,14 @@ __all__ = [
     "SetOf",
     "UpToSign",
     "Whole",
+    "choices_in",
     "restore",
 ]
 
 # Keys and handouts store a form by its class's name and its fields, so neither may change.
 FORMS: dict[str, Any] = {
     form.__name__: form
-    for form in (Number, Whole, Label, Prose, ListOf, SetOf, UpToSign, Partition, DictOf, Record)
+    for form in (Number, Whole, Label, Choice, Prose, ListOf, SetOf, UpToSign, Partition, DictOf, Record)
 }
 
 

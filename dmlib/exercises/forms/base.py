@@ -8,6 +8,10 @@ class FormError(ValueError):
     """The answer does not have the form that the exercise asks for."""
 
 
+def is_blank(value: Any) -> bool:
+    return value is ... or value is None or (isinstance(value, str) and not value.strip())
+
+
 def kind_of(value: Any) -> str:
     return "the placeholder ..." if value is ... else f"a value of type {type(value).__name__[:40]}"
 
@@ -35,7 +39,10 @@ class Form:
         return False
 
     def fitted(self, values: list[Any], statement: str) -> "Form":
-        """This form with the lengths and keys that all the values share, so that ``read`` can insist on them."""
+        """This form with the lengths and keys that all the values share, so that ``read`` can insist on them.
+
+        Its parts may then be left blank, and are read as None.
+        """
         return self
 
     def placeholder(self) -> str:
@@ -48,5 +55,5 @@ class Form:
 
 def map_forms(values: dict[str, Any], convert: Any) -> dict[str, Any]:
     if "parts" in values:
-        return {"parts": {name: convert(form) for name, form in values["parts"].items()}}
+        return values | {"parts": {name: convert(form) for name, form in values["parts"].items()}}
     return {name: convert(value) if name == "item" else value for name, value in values.items()}

@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from dmlib.exercises.forms.base import Form, FormError, kind_of
+from dmlib.exercises.forms.base import Form, FormError, is_blank, kind_of
 from dmlib.exercises.forms.single import LETTER, Label, folded
 from dmlib.text.messages import message
 
 MOST_ITEMS = 5000
+WRONG_LENGTH = "The length of the list should be {length}, and is {given}."
 
 
 def _items(value: Any) -> list[Any]:
@@ -42,7 +43,7 @@ def length_advice(given: list[Any], length: int) -> str:
             "Python reads a decimal comma as two numbers: write 3.16, not 3,16."
         )
     else:
-        template = "The length of the list should be {length}, and is {given}."
+        template = WRONG_LENGTH
     return message(template, length=length, given=len(given))
 
 
@@ -52,20 +53,23 @@ class ListOf(Form):
 
     item: Form
     length: int | None = None
+    allows_blanks: bool = False
 
     def read(self, value: Any) -> list[Any]:
         if isinstance(value, set | frozenset):
             raise FormError("The order matters here: give a list in [ ], not a set in { }.")
         if getattr(value, "ndim", 1) == 2 and len(value) == 1 and not isinstance(self.item, ListOf):
             value = _items(value)[0]  # one row, the way scikit-learn returns it
-        items = [self.item.read(item) for item in _items(value)]
+        items = [None if self.allows_blanks and is_blank(x) else self.item.read(x) for x in _items(value)]
         if self.length not in (None, len(items)):
             raise FormError(length_advice(items, self.length or 0))
         return items
 
     def fitted(self, values: list[Any], statement: str) -> Form:
         items = [item for value in values for item in value]
-        return replace(self, item=self.item.fitted(items, statement), length=_shared_length(values))
+        if not (length := _shared_length(values)):
+            return self
+        return replace(self, item=self.item.fitted(items, statement), length=length, allows_blanks=True)
 
     def describe(self) -> str:
         if isinstance(self.item, ListOf) and type(self.item) is type(self):
@@ -74,10 +78,12 @@ class ListOf(Form):
 
     def same(self, given: list[Any], expected: list[Any], slack: float = 1) -> bool:
         pairs = zip(given, expected, strict=False)
-        return len(given) == len(expected) and all(self.item.same(a, b, slack) for a, b in pairs)
+        return len(given) == len(expected) and all(
+            a is not None and self.item.same(a, b, slack) for a, b in pairs
+        )
 
     def literal(self, value: list[Any]) -> list[Any]:
-        return [self.item.literal(item) for item in value]
+        return [None if item is None else self.item.literal(item) for item in value]
 
     def hides_in_zero(self, expected: list[Any]) -> bool:
         return any(map(self.item.hides_in_zero, expected))
@@ -124,7 +130,7 @@ class UpToSign(ListOf):
         return super().describe() + " (flipping every sign is fine)"
 
     def same(self, given: list[Any], expected: list[Any], slack: float = 1) -> bool:
-        return super().same(given, expected, slack) or super().same([-x for x in given], expected, slack)
+        return super().same(given, expected, slack) or super().same(given, [-x for x in expected], slack)
 
 
 @dataclass(frozen=True)
@@ -193,6 +199,7 @@ class Record(Form):
     """Named parts, each with its own form: ``Record({"w": ListOf(Number()), "b": Number()})``."""
 
     parts: dict[str, Form]
+    allows_blanks: bool = False
 
     def read(self, value: Any) -> dict[str, Any]:
         given = {folded(key): item for key, item in _pairs(value).items()}
@@ -201,16 +208,18 @@ class Record(Form):
         record = {}
         for name, form in self.parts.items():
             try:
-                record[name] = form.read(given[folded(name)])
+                part = given[folded(name)]
+                record[name] = None if self.allows_blanks and is_blank(part) else form.read(part)
             except FormError as error:
                 raise FormError(f"In {name!r}: {error}") from None
         return record
 
     def fitted(self, values: list[Any], statement: str) -> Form:
-        parts = self.parts.items()
-        return Record(
-            {name: form.fitted([value[name] for value in values], statement) for name, form in parts}
-        )
+        parts = {
+            name: form.fitted([value[name] for value in values], statement)
+            for name, form in self.parts.items()
+        }
+        return Record(parts, allows_blanks=True)
 
     def describe(self) -> str:
         words = {f'`"{name}"`': form.describe() for name, form in self.parts.items()}
@@ -219,16 +228,17 @@ class Record(Form):
             return f"a dict with {', '.join(others)} and {last}, each {words[last]}"
         return "a dict with " + "; ".join(map(", ".join, words.items()))
 
-    def wrong_parts(self, given: dict[str, Any], expected: dict[str, Any], slack: float = 1) -> list[str]:
-        return [
-            name for name, form in self.parts.items() if not form.same(given[name], expected[name], slack)
-        ]
-
     def same(self, given: dict[str, Any], expected: dict[str, Any], slack: float = 1) -> bool:
-        return not self.wrong_parts(given, expected, slack)
+        parts = self.parts.items()
+        return all(
+            given[name] is not None and form.same(given[name], expected[name], slack) for name, form in parts
+        )
 
     def literal(self, value: dict[str, Any]) -> dict[str, Any]:
-        return {name: form.literal(value[name]) for name, form in self.parts.items()}
+        return {
+            name: None if value[name] is None else form.literal(value[name])
+            for name, form in self.parts.items()
+        }
 
     def hides_in_zero(self, expected: dict[str, Any]) -> bool:
         return any(form.hides_in_zero(expected[name]) for name, form in self.parts.items())

@@ -67,9 +67,12 @@ class Number(Form):
             return self.decimals
         return self.significant - 1 - math.floor(math.log10(abs(expected))) if expected else 12
 
+    def tolerance(self, expected: float) -> float:
+        """Just under one unit: 0.66 and 0.67 both pass for 2/3, but 0.51 does not pass for 0.5."""
+        return 0.999 * 10.0 ** -self._places(expected)
+
     def same(self, given: float, expected: float, slack: float = 1) -> bool:
-        # Just under one unit: 0.66 and 0.67 both pass for 2/3, but 0.51 does not pass for 0.5.
-        return abs(given - expected) <= slack * 0.999 * 10.0 ** -self._places(expected)
+        return abs(given - expected) <= slack * self.tolerance(expected)
 
     def literal(self, value: float) -> float:
         rounded = round(value, places := self._places(value)) + 0.0

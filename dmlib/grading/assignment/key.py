@@ -2,18 +2,19 @@
 
 import json
 import secrets
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
 from dmlib.exercises.catalogue import blamed
-from dmlib.exercises.drawing import check_standalone, draw, task_of
+from dmlib.exercises.drawing import draw, task_of
 from dmlib.exercises.handout import contents, pack
 from dmlib.exercises.kinds import AnyExercise
-from dmlib.exercises.notebooks import question
-from dmlib.exercises.tasks import Task, Variant, pick
+from dmlib.exercises.notebooks import handout_introduction, question
+from dmlib.exercises.shown_code import check_standalone
+from dmlib.exercises.tasks import Task, Variant, pick, team_id
 from dmlib.tables.writing import write_json
 
 FORMAT = 2
@@ -22,13 +23,15 @@ LARGEST_PACK = 10_000_000  # half of what a submission may weigh
 # An exercise gets a column of grades.csv, between these.
 COLUMNS_BEFORE = ("student", "name", "file", "status", "late")
 COLUMNS_AFTER = ("auto_points", "auto_max", "total", "total_max", "reason")
+COLUMNS_LAST = ("days_late", "points_earned", "late_penalty", "points_adjusted")
 
 
 @dataclass(frozen=True)
 class Key:
     """``salt`` identifies the assignment and picks the variants. ``pack`` is the text that the handout carries.
 
-    ``questions`` has each exercise's question as it was handed out, to tell it from what a student added.
+    ``introduction`` and ``questions`` are the handout's text, to tell it from what a student added.
+    ``handout_format`` stays as it was when a key is amended and saved anew.
     """
 
     title: str
@@ -36,8 +39,20 @@ class Key:
     tasks: list[Task]
     pools: dict[str, list[Variant]]
     pack: str
+    introduction: str
     questions: dict[str, str]
-    format: int = FORMAT
+    teams: bool = False
+    annulled: list[str] = field(default_factory=list)
+    handout_format: int = FORMAT
+
+    @property
+    def code(self) -> str:
+        """A short name that tells this assignment from any other."""
+        return f"k{self.salt[:7]}"
+
+    def identity(self, typed: str) -> str:
+        """The id that picks the numbers, from what was typed."""
+        return team_id(typed) if self.teams else typed
 
     def variant(self, student: Any, name: str) -> Variant:
         """The variant of an exercise that a student gets."""
@@ -55,36 +70,40 @@ class Key:
         return sum(task.points for task in self.tasks)
 
     def save(self, path: Path) -> None:
-        stored = asdict(self) | {"tasks": [task.stored() for task in self.tasks]}
+        stored = {"format": FORMAT} | asdict(self) | {"tasks": [task.stored() for task in self.tasks]}
         write_json(path, stored, private=True, durable=True)
 
     @classmethod
     def load(cls, path: Path) -> "Key":
         try:
             stored = json.loads(path.read_bytes())
-            if stored["format"] <= FORMAT:
-                pools = {name: [Variant(**v) for v in pool] for name, pool in stored["pools"].items()}
-                tasks = [Task.restore(task) for task in stored["tasks"]]
-                questions = stored["questions"] if stored["format"] > 1 else _questions(tasks)
-                return cls(
-                    stored["title"], stored["salt"], tasks, pools, stored["pack"], questions, stored["format"]
-                )
-        except (ValueError, KeyError, TypeError, IsADirectoryError):
+            if (version := stored.pop("format")) <= FORMAT:
+                stored["pools"] = {
+                    name: [Variant(**v) for v in pool] for name, pool in stored["pools"].items()
+                }
+                tasks = stored["tasks"] = [Task.restore(task) for task in stored["tasks"]]
+                if version == 1:
+                    stored |= _wording(stored["title"], tasks, teams=False) | {"handout_format": 1}
+                return cls(**stored)
+        except (ValueError, KeyError, TypeError, AttributeError, IsADirectoryError):
             raise ValueError(f"{path} is not a key. Give the key.json that dmlib assign wrote.") from None
         raise ValueError(f"{path} was made by a newer dmlib: update your copy of the course.")
 
 
-def _questions(tasks: list[Task]) -> dict[str, str]:
-    return {task.name: question(number, task) for number, task in enumerate(tasks, 1)}
+def _wording(title: str, tasks: list[Task], teams: bool) -> dict[str, Any]:
+    questions = {task.name: question(number, task) for number, task in enumerate(tasks, 1)}
+    return {"introduction": handout_introduction(title, tasks, teams), "questions": questions}
 
 
-def freeze(title: str, exercises: list[AnyExercise], pool: int) -> Key:
+def freeze(title: str, exercises: list[AnyExercise], pool: int, teams: bool = False) -> Key:
     """Draw a fresh salt and a pool of variants of each exercise, and work out all their answers now."""
     if not 1 <= pool <= LARGEST_POOL:
         raise ValueError(f"The number of variants must be from 1 to {LARGEST_POOL}, not {pool}.")
     if not exercises:
         raise ValueError("There are no exercises to assign.")
-    if taken := sorted({*COLUMNS_BEFORE, *COLUMNS_AFTER} & {exercise.name for exercise in exercises}):
+    if taken := sorted(
+        {*COLUMNS_BEFORE, *COLUMNS_AFTER, *COLUMNS_LAST} & {exercise.name for exercise in exercises}
+    ):
         raise ValueError(f"An exercise cannot be called {taken[0]!r}, which is a column of grades.csv.")
     # The salt is in the handout, so the draws have a seed of their own: hidden inputs cannot be drawn again.
     salt, seed = secrets.token_hex(16), secrets.token_hex(16)
@@ -97,9 +116,9 @@ def freeze(title: str, exercises: list[AnyExercise], pool: int) -> Key:
             check_standalone(exercise, pools[exercise.name][0])
             # Each exercise's data has a name of its own, so no cell can get another's by its place or its order.
             tasks.append(replace(task_of(exercise, pools[exercise.name]), data_name=f"data_{len(tasks) + 1}"))
-    packed = pack(contents(salt, tasks, pools))
+    packed = pack(contents(salt, tasks, pools, teams))
     if len(packed) > LARGEST_PACK:
         raise ValueError(
             f"The handout would weigh {len(packed) / 1e6:.0f} MB. Use smaller data or fewer variants."
         )
-    return Key(title, salt, tasks, pools, packed, _questions(tasks))
+    return Key(title, salt, tasks, pools, packed, teams=teams, **_wording(title, tasks, teams))

@@ -20,7 +20,7 @@ import pandas as pd
 from dmlib import exercises
 from dmlib.exercises import handout
 from dmlib.exercises.replies import Reply, call, reply_to
-from dmlib.exercises.tasks import student_id
+from dmlib.exercises.tasks import student_id, team_id
 from dmlib.exercises.verdicts import Verdict, judge_form
 from dmlib.grading.execution import isolation
 from dmlib.grading.execution.limits import OUT_OF_MEMORY, limit_resources
@@ -37,6 +37,7 @@ class ObservedHandout(handout.Handout):
     checked: dict[str, Any] = {}
 
     def __init__(self, packed: str, student: Any) -> None:
+        student = team_id(student) if self.contents["teams"] else student
         self.student = student_id(student)
         self._open(self.contents)
         if self.student:

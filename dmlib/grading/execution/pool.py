@@ -92,8 +92,17 @@ class Pool:
     def _conditions(self) -> str:
         """All that a run depends on but the notebook. Installing or upgrading a package changes it."""
         packages = sorted(path.name for folder in libraries() for path in folder.glob("*-info"))
+        tasks = [task.stored() for task in self.key.tasks]
         return json.dumps(
-            [self.key.salt, self.limit.cpu, self.launcher.sandbox.enabled, __version__, sys.version, packages]
+            [
+                self.key.salt,
+                tasks,
+                self.limit.cpu,
+                self.launcher.sandbox.enabled,
+                __version__,
+                sys.version,
+                packages,
+            ]
         )
 
     def _run(self, cells: list[Cell], student: str) -> tuple[Run, bool]:
@@ -112,10 +121,11 @@ class Pool:
     def _examine(self, attempt: Attempt, submission: Submission, cells: list[Cell]) -> Attempt:
         """Run a notebook on the numbers that its student saw: those of the id that it really gives to Handout."""
         typed = _distinct(submission.ids) or _distinct([r.student for r in submission.receipts.values()])
-        student = [attempt.decision, *typed][-1]
+        decided = self.key.identity(attempt.decision)
+        student = [decided, *typed][-1]
         run, reused = self._run(cells, student)
         used = _distinct(run.ids)
-        chosen = [one for one in used or typed if student_id(one) == student_id(attempt.decision)]
+        chosen = [one for one in used or typed if student_id(one) == student_id(decided)]
         seen = [student, *run.ids, *chosen][-1]
         if student_id(seen) != student_id(student):
             run, reused = self._run(cells, seen)

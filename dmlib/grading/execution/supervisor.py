@@ -39,7 +39,9 @@ class Supervisor:
     def __init__(self, key: Key, student: str, cells: list[Cell], limit: TimeLimit) -> None:
         self.tasks, self.cells, self.limit = key.tasks, cells, limit
         variants = key.variants(student)
-        self.contents = contents(key.salt, key.tasks, {name: [variant] for name, variant in variants.items()})
+        self.contents = contents(
+            key.salt, key.tasks, {name: [variant] for name, variant in variants.items()}, key.teams
+        )
         self.run = Run({task.name: [] for task in key.tasks})
         self.skipped: dict[int, list[int] | None] = defaultdict(list)  # None skips the whole cell
         self.errors: dict[int, list[Problem]] = {}

@@ -17,6 +17,9 @@ ELSEWHERE = ""  # stands for the part of the notebook above the first question
 DISTINCTIVE = 40  # a student's own text does not match this many characters of a question by chance
 PICTURE = re.compile(r"(?:data:image/|attachment:)[^\s)\"']*")
 PACK = re.compile(r"^PACK *=", re.M)
+GIVEN_CALL = re.compile(r"^work\.(show|check)\(.*\)\s*$", re.M)
+# A comment of five words or more on a line of its own, or a long string that is given a name.
+PROSE_IN_CODE = re.compile(r'^# *(?:\S+ +){4}\S.*|^\w+ *= *[rf]?"""(?s:.*?)"""', re.M)
 FOLDED = re.compile(r"^(# @title|PACK *=).*", re.M)
 
 
@@ -84,13 +87,15 @@ def _sections(cells: list[Cell], key: Key) -> Iterator[tuple[Task | None, Cell]]
     for cell, task in zip(cells, asked, strict=True):
         if not task and re.match(rf"# .*{re.escape(key.title)}\s*\n", cell.source):
             current = None  # the opening of the handout, or of a second copy of it
-            continue
+            cell = Cell(
+                _without(cell.source, key.introduction) if key.handout_format > 1 else "", is_code=False
+            )
         if PACK.search(cell.source) and not task:
             cell = Cell(FOLDED.sub("", cell.source))
         if task:
             current, since_answer = task, []
             text = _without(cell.source, key.questions[task.name])
-            is_reworded = key.format == 1 and task.kind != "explain"
+            is_reworded = key.handout_format == 1 and task.kind != "explain"
             cell = Cell(ANY_INSTRUCTION.sub("", text) if is_reworded else text, cell.is_code)
         elif task := next((task for task in deleted if _is_answered_in(cell, task)), None):
             if task is not current:  # with no question to divide them, these cells may belong to either
@@ -110,14 +115,23 @@ def _joined(pieces: list[str]) -> str:
     return text
 
 
-def additions(cells: list[Cell], key: Key) -> tuple[dict[str, str], str]:
-    """All that was added under each question, and the prose that was added outside the written ones."""
+def additions(cells: list[Cell], key: Key) -> tuple[dict[str, str], dict[str, str], str]:
+    """All that was added under each question; each one's code; and the prose outside the written questions."""
     added: dict[str, list[str]] = defaultdict(list)
-    written = [task for task in key.tasks if task.kind == "explain"]
+    code: dict[str, list[str]] = defaultdict(list)
     for task, cell in _sections(list(_pieces(cells, key)), key):
-        moved = [other for other in written if other is not task and _is_answered_in(cell, other)]
-        for owner in moved or filter(None, [task]):
+        answered = [other for other in key.tasks if _is_answered_in(cell, other)]
+        # Text under a written question stays there, even in a cell that also answers another.
+        keeps = task and (not answered or task.kind == "explain")
+        owners = answered + [task] if task and keeps and task not in answered else answered
+        for owner in owners:
             added[owner.name].append(_without_code_given(cell.source, owner))
-        if not (cell.is_code or moved or task in written):
-            added[ELSEWHERE].append(cell.source)
-    return {task.name: _joined(added[task.name]) for task in key.tasks}, _joined(added[ELSEWHERE])
+            code[owner.name] += [GIVEN_CALL.sub("", cell.source)] * cell.is_code
+        if all(owner.kind != "explain" for owner in owners):
+            added[ELSEWHERE] += PROSE_IN_CODE.findall(cell.source) if cell.is_code else [cell.source]
+    texts = {task.name: _joined(added[task.name]) for task in key.tasks}
+    return (
+        texts,
+        {name: _joined(code[name]) for name, text in texts.items() if text},
+        _joined(added[ELSEWHERE]),
+    )

@@ -23,6 +23,10 @@ class Sender:
     id: str
     late: bool | None = None
 
+    @property
+    def is_on_moodle(self) -> bool:
+        return self.late is None
+
 
 def _on_moodle(file: str) -> Sender | None:
     if not (match := MOODLE.search(file)):

@@ -6,19 +6,20 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from dmlib.exercises.tasks import student_id
-from dmlib.tables.cells import MISSING, typed_number
+from dmlib.tables.cells import typed_number
+from dmlib.tables.grids import read_grid
 from dmlib.tables.reading import read_cells
 
 # In order of preference, as written by fold().
 IDS = (
-    "matricula", "n matricula", "ra", "r a", "nusp", "n usp", "student id", "student number", "sis user id",
+    "matricula", "n matricula", "matricula aluno", "matr", "mat", "dre", "ra",
+    "r a", "nusp", "n usp", "student id", "student number", "sis user id",
     "id number", "n identificacao", "registro", "registro academico", "codigo", "codigo aluno", "id aluno",
     "id", "student", "n",
 )  # fmt: skip
 NAMES = (
     "nome completo", "full name", "nome aluno", "student name", "nome", "name", "first name", "aluno",
-    "estudante", "discente", "nome discente",
+    "estudante", "discente", "nome discente", "nome social", "nome civil", "nome estudante",
 )  # fmt: skip
 SURNAMES = ("sobrenome", "last name", "surname")
 EMAILS = ("email", "e mail", "email address", "endereco email", "endereco e mail")
@@ -54,8 +55,8 @@ class Line:
     cells: dict[str, str]
 
     def __getitem__(self, column: str | None) -> str:
-        """A cell, less the apostrophe that kept it from being a formula. An absent column is blank."""
-        return re.sub(r"^'(?=[=+@-])", "", self.cells[column]) if column else ""
+        """A cell, less the apostrophe or the ="…" that kept it as text. An absent column is blank."""
+        return re.sub(r"""^'(?=[=+@-])|^="(.*)"$""", r"\1", self.cells[column]) if column else ""
 
     def error(self, problem: str) -> ValueError:
         return ValueError(f"{self.path.name}, row {self.number}: {problem}")
@@ -75,12 +76,13 @@ class Sheet:
 
     def __init__(self, path: Path) -> None:
         try:
-            table = read_cells(path)
+            table = read_cells(grid := read_grid(path))
         except ValueError as error:
-            raise ValueError(str(error) if path.name in str(error) else f"{path.name}: {error}") from None
+            cause = re.sub(r", or say header=\d+", "", str(error))  # that keyword is read_table's
+            raise ValueError(cause if path.name in cause else f"{path.name}: {cause}") from None
         for name in table:
             table[name] = whole_numbers(table[name].tolist())
-        self.path, self.columns = path, list(table.columns)
+        self.path, self.columns, self.other_tabs = path, list(table.columns), grid.other_sheets
         self.lines = [Line(path, n, cells) for n, cells in table.to_dict("index").items()]
 
     def find(self, names: Iterable[str]) -> str | None:
@@ -94,36 +96,3 @@ class Sheet:
                 f"{self.path.name} needs a column called {called or names[0]!r}. It has {self.columns}."
             )
         return column
-
-
-@dataclass(frozen=True)
-class Student:
-    id: str  # as the roster writes it
-    name: str
-    email: str = ""
-
-
-def read_roster(path: Path) -> dict[str, Student]:
-    """The class, by normalised id, in the roster's order."""
-    sheet = Sheet(path)
-    ids = sheet.need(*IDS, called="id")  # the error gives the plainest of its names
-    names = sheet.find(NAMES) or sheet.find(["student"] if fold(ids) != "student" else [])
-    surnames, emails = sheet.find(SURNAMES), sheet.find(EMAILS)
-    roster: dict[str, Student] = {}
-    for line in sheet.lines:
-        name = " ".join(f"{line[names]} {line[surnames]}".split())
-        typed = line[ids] if any(map(str.isalnum, line[ids])) else ""  # people also type a dash for "none"
-        if not typed and fold(name).strip("-") in ("", "points possible", "pontos possiveis"):
-            continue
-        if fold(typed or name).partition(" ")[0] == "total":
-            continue
-        if typed in MISSING or re.fullmatch(r"#.*[!?]", typed, re.S):  # such as #REF!
-            raise line.error(f"{name} has no id in column {ids!r}.")
-        if re.fullmatch(r"\d[.,]?\d*E\+\d+", typed, re.I):
-            raise line.error(f"the spreadsheet rounded the id to {typed}. Format the column as text.")
-        if student_id(typed) in roster:
-            raise line.error(f"the id {typed} is already in the roster.")
-        roster[student_id(typed)] = Student(typed, name, line[emails].casefold())
-    if not roster:
-        raise ValueError(f"{path.name} lists no students.")
-    return roster

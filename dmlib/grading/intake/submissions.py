@@ -12,20 +12,22 @@ from dmlib.grading.intake.format1 import marked_text
 from dmlib.grading.intake.notebooks import Cell, read_cells
 from dmlib.text.messages import message
 
-STUDENT = re.compile(r"""^[ \t]*STUDENT[ \t]*=[ \t]*(?:["'“]([^"'”\n]{0,100})["'”]|(\d[\d.-]{0,99}))""", re.M)
+TYPED_ID = r"""[ \t]*=[ \t]*(?:["'“]([^"'”\n]{0,200})["'”]|(\d[\d.-]{0,99}))"""
 
 
 @dataclass(frozen=True)
 class Submission:
     """``ids`` are as typed. ``mismatch`` says why the notebook is not this assignment's.
 
-    ``added`` has all that the student added under each question, and ``remarks`` their prose elsewhere.
+    ``added`` has all that the student added under each question, ``code`` its code cells, and
+    ``remarks`` their prose elsewhere.
     """
 
     ids: list[str]
     mismatch: str = ""
     receipts: dict[str, Receipt] = field(default_factory=dict)
     added: dict[str, str] = field(default_factory=dict)
+    code: dict[str, str] = field(default_factory=dict)
     remarks: str = ""
     format1_texts: dict[str, str] = field(default_factory=dict)
 
@@ -49,7 +51,10 @@ def read_submission(content: bytes, key: Key) -> tuple[Submission, list[Cell]]:
     """The submission, and its code cells. Answers are found by name, so no metadata is needed."""
     cells = read_cells(content)
     code = [cell for cell in cells if cell.is_code]
-    ids = [(quoted or bare).strip() for cell in code for quoted, bare in STUDENT.findall(cell.source)]
+    typed = re.compile(rf"^[ \t]*{'TEAM' if key.teams else 'STUDENT'}{TYPED_ID}", re.M)
+    ids = [
+        key.identity((quoted or bare).strip()) for cell in code for quoted, bare in typed.findall(cell.source)
+    ]
     receipts = _receipts(code, key)
     if not receipts and not any(key.pack in cell.source for cell in code):
         if any(PACK.search(cell.source) for cell in code):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil
 from pathlib import Path
 
 from dmlib.exercises.tasks import student_id
@@ -18,11 +19,17 @@ CANVAS_IDENTITY = (
 CANVAS_TOTAL = re.compile(
     r"(unposted )?(current|final) (score|points|grade)\b|override (score|grade|status)\b"
 )
+NO_SUBMISSION = ("no submission", "nenhum envio")
+# By the first letter of a unit, in English or Portuguese.
+DAYS = {"y": 365, "a": 365, "d": 1, "h": 1 / 24, "m": 1 / 1440, "s": 1 / 86400}
 
 
 @dataclass(frozen=True)
 class Account:
-    """A person's row. ``number`` is the platform's own id, and ``ids`` are the school's, normalised."""
+    """A person's row. ``number`` is the platform's own id, and ``ids`` are the school's, normalised.
+
+    ``days_late`` counts each day that was begun. It is None where the row does not show a submission.
+    """
 
     row: int
     number: str
@@ -31,6 +38,7 @@ class Account:
     email: str
     group: str
     out_of: float
+    days_late: int | None = None
 
 
 @dataclass(frozen=True)
@@ -42,6 +50,7 @@ class Worksheet:
     grade: int
     comments: int | None
     decimal_mark: str
+    is_moodle: bool
 
 
 class Table:
@@ -61,26 +70,19 @@ class Table:
     def accounts(self, numbers: list[str], names: list[str], maxima: Sequence[str]) -> list[Account]:
         id_columns = ("ID number", "Número de identificação"), ("SIS User ID",), ("SIS Login ID",)
         ids = zip(*(whole_numbers(self.column(*titles)) for titles in id_columns), strict=True)
-        rows = zip(
-            whole_numbers(numbers),
-            names,
-            ids,
-            self.column(*EMAILS),
-            self.column("Group", "Grupo"),
-            maxima,
-            strict=True,
-        )
+        emails, groups, statuses = self.column(*EMAILS), self.column("Group", "Grupo"), self.column("Status")
         return [
             Account(
-                row,
-                digits,
-                name,
-                frozenset(map(student_id, own)) - {""},
-                email.casefold(),
-                group,
-                _maximum(most),
+                row=i + 1,
+                number=digits,
+                name=names[i],
+                ids=frozenset(map(student_id, own)) - {""},
+                email=emails[i].casefold(),
+                group=groups[i],
+                out_of=_maximum(maxima[i]),
+                days_late=_days_late(statuses[i]),
             )
-            for row, (number, name, own, email, group, most) in enumerate(rows, 1)
+            for i, (number, own) in enumerate(zip(whole_numbers(numbers), ids, strict=True))
             if (digits := re.sub(r"\D", "", number))
         ]
 
@@ -95,6 +97,19 @@ def _maximum(text: str) -> float:
             )
         )
     return points
+
+
+def _days_late(status: str) -> int | None:
+    """From Moodle's status, in English or Portuguese.
+
+    >>> _days_late("Enviado para avaliação - 2 dias 3 horas atrasado -  - "), _days_late("Submitted for grading")
+    (3, 0)
+    """
+    if not status or fold(status).startswith(NO_SUBMISSION):
+        return None
+    late = re.search(r"(?:^| - )((?:\d+ \w+ )+)(?:late|atrasado|de atraso)", status)
+    amounts = re.findall(r"(\d+) (\w)", late[1] if late else "")
+    return ceil(sum(int(amount) * DAYS[unit.lower()] for amount, unit in amounts))
 
 
 def _decimal_mark(maxima: list[str]) -> str:
@@ -113,7 +128,12 @@ def _moodle(table: Table, grade: int) -> Worksheet:
     numbers, names = table.column("Identifier", "Identificador"), table.column("Full name", "Nome completo")
     comments = table.find("Feedback comments", "Comentários de feedback")
     return Worksheet(
-        table.rows, table.accounts(numbers, names, maxima), grade, comments, _decimal_mark(maxima)
+        table.rows,
+        table.accounts(numbers, names, maxima),
+        grade,
+        comments,
+        _decimal_mark(maxima),
+        is_moodle=True,
     )
 
 
@@ -153,7 +173,7 @@ def _canvas(whole: Table, column: str | None) -> Worksheet:
         for row, first in zip(table.rows[1:], table.column("FirstName"), strict=True)
     ]
     accounts = table.accounts(table.column("ID"), names, maxima[:1] * len(names))
-    return Worksheet(table.rows, accounts, len(kept) - 1, None, _decimal_mark(maxima))
+    return Worksheet(table.rows, accounts, len(kept) - 1, None, _decimal_mark(maxima), is_moodle=False)
 
 
 def read_worksheet(path: Path, column: str | None = None) -> Worksheet:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
+from dmlib.exercises.boxes import read_boxes
 from dmlib.exercises.replies import Reply
 from dmlib.exercises.tasks import Task, Variant, student_id
 from dmlib.exercises.verdicts import Verdict, judge_function, judge_value
@@ -40,6 +41,8 @@ class Answer:
     doubt: str = ""
     mark: Mark | None = None
     version: str = ""
+    is_on_paper: bool = False
+    is_annulled: bool = False
 
     @property
     def outcome(self) -> str:
@@ -56,14 +59,17 @@ class Answer:
     def automatic_points(self) -> float | None:
         if self.verdict is None or self.is_written or self.doubt:
             return None
-        return self.task.points if self.verdict else 0
+        return self.task.points * self.verdict.share
 
     @property
     def is_marked(self) -> bool:
-        return self.mark is not None and self.mark.points is not None
+        """Whether the instructor has set its points."""
+        return self.is_annulled or (self.mark is not None and self.mark.points is not None)
 
     @property
     def points(self) -> float | None:
+        if self.is_annulled:
+            return self.task.points
         return self.mark.points if self.mark and self.is_marked else self.automatic_points
 
 
@@ -93,14 +99,15 @@ def _seen(task: Task, key: Key, student: str, run: Run, submission: Submission) 
         return judged(student, checked, is_saved=False) if checked and checked.status == "read" else None
     reply = Reply("read", receipt.value)
     ids = filter(None, [receipt.student, receipt.earlier_student])
-    return max((judged(one, reply) for one in ids), key=lambda seen: bool(seen.verdict))
+    return max((judged(one, reply) for one in ids), key=lambda seen: seen.verdict.share)
 
 
 def _value(answer: Answer, student: str, seen: Seen | None) -> Answer:
     """What was seen counts if the run gave nothing, since the student could have typed it."""
     if seen and answer.replies[0].status == "blank" and seen.student == student:
         return replace(answer, verdict=seen.verdict, seen=seen)
-    if seen and bool(seen.verdict) != bool(answer.verdict) and (seen.is_saved or seen.verdict):
+    share = 0 if answer.verdict is None else answer.verdict.share
+    if seen and (seen.verdict.share > share or (seen.verdict.share < share and seen.is_saved)):
         return replace(answer, seen=seen, doubt="seen")
     return answer
 
@@ -139,3 +146,9 @@ def judge(task: Task, key: Key, student: str, run: Run, submission: Submission) 
     else:
         answer = _value(answer, student, _seen(task, key, student, run, submission))
     return replace(answer, doubt="machine") if _may_blame_machine(answer, run) else answer
+
+
+def judge_paper(task: Task, key: Key, student: str, boxes: list[str]) -> Answer:
+    """An answer that the instructor copied from a paper exam."""
+    variant, reply = key.variant(student, task.name), read_boxes(task, boxes)
+    return Answer(task, variant, (reply,), judge_value(task, variant, reply), is_on_paper=True)

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from dmlib.grading.intake.names import could_be, is_same_name, spelling
+from dmlib.grading.intake.roster import Student
 from dmlib.grading.intake.senders import Sender
-from dmlib.grading.intake.sheets import Student
 from dmlib.grading.intake.worksheets import Account
 
 
@@ -16,6 +16,11 @@ def _one_to_one(pairs: Iterable[tuple[str, Account]]) -> dict[str, Account]:
     return {student: account for student, account in distinct if uses[student] == uses[account] == 1}
 
 
+def _letters(group: str) -> str:
+    """Moodle drops some characters from the name of a group's folder."""
+    return "".join(filter(str.isalnum, group.casefold()))
+
+
 class Directory:
     """``by_id`` gives each student the account with their id or e-mail, and ``by_name`` with their whole name.
 
@@ -24,7 +29,9 @@ class Directory:
 
     def __init__(self, roster: Mapping[str, Student], accounts: Sequence[Account], claimed: set[str]) -> None:
         self.roster, self.accounts = roster, {account.number: account for account in accounts}
-        self.groups = {spelling(account.group) for account in accounts if account.group}
+        self.groups: dict[str, list[Account]] = {}
+        for account in filter(lambda account: account.group, accounts):
+            self.groups.setdefault(_letters(account.group), []).append(account)
         self.named: dict[str, list[str]] = defaultdict(list)
         for key, student in roster.items():
             self.named[spelling(student.name)].append(key)
@@ -49,9 +56,29 @@ class Directory:
     def account_of(self, sender: Sender) -> Account | None:
         """The sender's row. A group's number is no participant's, even where a row has that number."""
         account = self.accounts.get(sender.id)
-        if account is None or spelling(sender.name) in self.groups:
+        if account is None or _letters(sender.name) in self.groups:
             return None
         return account if not (sender.name and account.name) or could_be(sender.name, account.name) else None
+
+    def group_of(self, sender: Sender | None) -> list[Account]:
+        """The accounts that share a submission. Before Moodle 4.1, each member's folder had a copy of it."""
+        account = self.account_of(sender) if sender else None
+        return self.groups.get(_letters(account.group if account else sender.name if sender else ""), [])
+
+    def account_for(self, student: str) -> Account | None:
+        return self.by_id.get(student) or self.by_name.get(student)
+
+    def student_in(self, account: Account) -> Student | None:
+        """An account's owner. A platform may leave out middle names, so one similar name is enough."""
+        if sure := [s for key, s in self.roster.items() if self.account_for(key) == account]:
+            return sure[0]
+        free = (
+            s
+            for key, s in self.roster.items()
+            if not self.account_for(key) and not self.excludes(account, key)
+        )
+        similar = [s for s in free if account.name and s.name and could_be(account.name, s.name)]
+        return similar[0] if len(similar) == 1 else None
 
     def has_name(self, student: str, name: str) -> bool:
         return is_same_name(name, self.roster[student].name)

@@ -1,13 +1,16 @@
 """What a results folder remembers from one grading to the next: all that the instructor has told it."""
 
 import json
-from dataclasses import dataclass, field
+import os
+from dataclasses import asdict, astuple, dataclass, field
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from dmlib.grading.assignment.key import Key
-from dmlib.grading.intake.sheets import Student
+from dmlib.grading.intake.roster import Student
 from dmlib.tables.writing import write_json
+from dmlib.text.messages import message
 
 FORMAT = 2
 FILE = "records.json"
@@ -20,11 +23,25 @@ class Mark:
 
 
 @dataclass
+class Policy:
+    """What changes a total after its points are earned. Each dict goes by a student's normalised id.
+
+    ``late_penalty`` is in points for each day. ``days_late`` takes the place of what the platform says.
+    """
+
+    late_penalty: float = 0
+    extensions: dict[str, float] = field(default_factory=dict)
+    days_late: dict[str, float] = field(default_factory=dict)
+    adjustments: dict[str, tuple[float, str]] = field(default_factory=dict)  # points, and the reason
+
+
+@dataclass
 class Records:
     """``marks`` go by (student, exercise, answer's version), and ``decisions`` by (file, its version).
 
-    ``sheets`` has the fingerprint of each sheet as it was written, to tell when one was filled in, and the rows
-    that it has ever had.
+    ``paper`` has the boxes typed from paper exams, by student and exercise. ``sheets`` has the fingerprint of each
+    sheet as it was written, and the rows that it has ever had. ``taken`` has each sheet's rows as they were last
+    taken in. ``options`` are those of the last grading, with paths relative to the folder.
     """
 
     folder: Path
@@ -34,38 +51,60 @@ class Records:
     decisions: dict[tuple[str, str], str] = field(default_factory=dict)
     sheets: dict[str, dict[str, Any]] = field(default_factory=dict)
     pages: list[str] = field(default_factory=list)
+    paper: dict[str, dict[str, list[str]]] = field(default_factory=dict)
+    taken: dict[str, dict[str, Any]] = field(default_factory=dict)
+    options: dict[str, Any] = field(default_factory=dict)
+    policy: Policy = field(default_factory=Policy)
+
+    def relative(self, path: Path) -> str:
+        return Path(os.path.relpath(path.resolve(), self.folder.resolve())).as_posix()
+
+    def place(self, relative: str) -> Path:
+        return Path(os.path.relpath(self.folder.resolve() / relative))
+
+    def is_as_written(self, sheet: Path) -> bool:
+        """Whether nobody has saved a sheet since a grading wrote it."""
+        return sha256(sheet.read_bytes()).hexdigest() == self.sheets.get(sheet.name, {}).get("sha256")
 
     def save(self) -> None:
-        stored = {
-            "format": FORMAT,
-            "salt": self.salt,
-            "roster": {
-                key: [student.id, student.name, student.email] for key, student in self.roster.items()
-            },
+        stored = {"format": FORMAT} | {name: value for name, value in vars(self).items() if name != "folder"}
+        stored |= {
+            "roster": {key: astuple(student) for key, student in self.roster.items()},
             "marks": [[*key, mark.points, mark.comment] for key, mark in self.marks.items()],
             "decisions": [[*key, decision] for key, decision in self.decisions.items()],
-            "sheets": self.sheets,
-            "pages": self.pages,
+            "policy": asdict(self.policy),
         }
         write_json(self.folder / FILE, stored, durable=True)
 
     @classmethod
-    def load(cls, folder: Path, key: Key) -> "Records":
-        if not (folder / FILE).exists():
-            if any((folder / name).exists() for name in ("grades.csv", "grades.xlsx", "report.html")):
-                raise ValueError(f"{folder} holds grades that dmlib has no record of. Choose another folder.")
-            return cls(folder, key.salt)
+    def read(cls, folder: Path) -> "Records":
         try:
             stored = json.loads((folder / FILE).read_bytes())
         except ValueError:
-            raise ValueError(
-                f"{folder / FILE} is damaged. Grade into another folder, with your --marks."
-            ) from None
-        if stored["format"] > FORMAT:
-            raise ValueError(f"{folder} was graded by a newer dmlib: update your copy of the course.")
-        if stored["salt"] != key.salt:
-            raise ValueError(f"{folder} holds the results of another assignment. Choose another folder.")
-        roster = {key: Student(*student) for key, student in stored["roster"].items()}
-        marks = {(student, name, version): Mark(*mark) for student, name, version, *mark in stored["marks"]}
-        decisions = {(file, version): decision for file, version, decision in stored["decisions"]}
-        return cls(folder, key.salt, roster, marks, decisions, stored["sheets"], stored["pages"])
+            template = "{file} is damaged. Grade into another folder, with your --marks."
+            raise ValueError(message(template, file=folder / FILE)) from None
+        if stored.pop("format") > FORMAT:
+            template = "{folder} was graded by a newer dmlib: update your copy of the course."
+            raise ValueError(message(template, folder=folder))
+        stored |= {
+            "roster": {key: Student(*student) for key, student in stored["roster"].items()},
+            "marks": {
+                (student, name, version): Mark(*mark) for student, name, version, *mark in stored["marks"]
+            },
+            "decisions": {(file, version): decision for file, version, decision in stored["decisions"]},
+            "policy": Policy(**stored.get("policy", {})),
+        }
+        return cls(folder, **stored)
+
+    @classmethod
+    def load(cls, folder: Path, key: Key) -> "Records":
+        """The records of this assignment, which are new if the folder has none."""
+        if not (folder / FILE).exists():
+            if any((folder / name).exists() for name in ("grades.csv", "grades.xlsx", "report.html")):
+                template = "{folder} holds grades that dmlib has no record of. Choose another folder."
+                raise ValueError(message(template, folder=folder))
+            return cls(folder, key.salt)
+        if (records := cls.read(folder)).salt != key.salt:
+            template = "{folder} holds the results of another assignment. Choose another folder."
+            raise ValueError(message(template, folder=folder))
+        return records

@@ -21,7 +21,8 @@ def _prefix(student: str, exercise: str) -> str:
 def version_of(student: str, answer: Answer) -> str:
     """It starts with a hash of the student and the exercise, which shows when a sheet's row was copied."""
     values = [reply.value for reply in answer.replies] + ([answer.seen.reply.value] if answer.seen else [])
-    return _prefix(student, answer.task.name) + _digest(values, 8)
+    # A mark on a paper exam is for the paper, whatever was copied from it.
+    return _prefix(student, answer.task.name) + _digest([] if answer.is_on_paper else values, 8)
 
 
 def is_of_another_row(version: str, student: str, exercise: str) -> bool:

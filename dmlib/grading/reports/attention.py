@@ -1,20 +1,39 @@
 """What the instructor should be told after a grading, so that no score is lost in silence."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from pathlib import Path
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 from dmlib.exercises.tasks import student_id
 from dmlib.grading.assignment.key import Key
+from dmlib.grading.execution.pool import Attempt
 from dmlib.grading.marks.answers import Answer
-from dmlib.grading.marks.marking import MarkKey
-from dmlib.grading.marks.other_ids import id_that_fits
-from dmlib.grading.marks.records import Mark, Records
-from dmlib.grading.marks.scoring import Result
+from dmlib.grading.marks.records import Records
+from dmlib.grading.marks.scoring import Result, works
+from dmlib.grading.marks.sheet_changes import Notes
+from dmlib.grading.reports.class_errors import suspect_exercises
+from dmlib.grading.reports.other_ids import Fit, fits_to_other_ids
 from dmlib.grading.reports.platforms import Upload
+from dmlib.grading.reports.returning import label
+from dmlib.grading.reports.similarity import Alike, alike
+from dmlib.tables.outputs import KEPT, OutputFolder
 from dmlib.text.messages import message
 
 MOST_LISTED = 8
+STRUGGLING = 0.5  # of the points
+SHORT_ANSWER = 12  # words
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What the report shows side by side."""
+
+    alike: list[Alike]
+    fits: list[Fit]
+
+    @classmethod
+    def of(cls, key: Key, results: list[Result]) -> "Evidence":
+        return cls(alike(key, results), fits_to_other_ids(results, key))
 
 
 def about(template: str, items: list[str], **slots: object) -> Iterator[str]:
@@ -26,58 +45,53 @@ def about(template: str, items: list[str], **slots: object) -> Iterator[str]:
 
 
 def _answers(results: list[Result]) -> list[tuple[Result, Answer]]:
-    return [(result, answer) for result in results if result.is_settled for answer in result.answers]
+    return [(result, answer) for result in works(results) for answer in result.answers]
 
 
 def _labels(pairs: list[tuple[Result, Answer]]) -> list[str]:
-    return [f"{result.entry.student} {answer.task.name}" for result, answer in pairs]
+    return [f"{result.entry.work_id} {answer.task.name}" for result, answer in pairs]
 
 
-def _names(results: list[Result]) -> list[str]:
-    return [f"{result.entry.student} {result.entry.name}".strip() for result in results]
+def on_sheets(notes: Notes) -> Iterator[str]:
+    yield from about("Your sheets replaced earlier marks: {items}.", notes.replaced_marks)
+    yield from about(
+        "Your sheets replaced earlier decisions on these files: {items}.", notes.replaced_decisions
+    )
+    yield from about(
+        "These rows are older than what another sheet says, so they do not count: {items}.", notes.overruled
+    )
+    yield from about(
+        "These rows are gone from their sheets, but what you typed in them still counts: {items}. "
+        "To withdraw one, put the row back with those cells empty.",
+        notes.deleted,
+    )
+    yield from about(
+        "Only some boxes of these answers are typed. Type - for a blank box: {items}.", notes.partly_typed
+    )
 
 
-def sheets_to_fill(review: list[Path], marks: list[Path]) -> Iterator[str]:
-    for path in review:
-        yield message(
-            "Settle the files in {name}, then grade again with --review {path}", name=path.name, path=path
-        )
-    for path in marks:
-        yield message(
-            "Type the points in {name}, then grade again with --marks {path}", name=path.name, path=path
-        )
-
-
-def replaced_marks(old: Mapping[MarkKey, Mark], new: Mapping[MarkKey, Mark]) -> Iterator[str]:
-    changes = [
-        message(
-            "{id} {exercise} from {old:g} to none"
-            if now is None
-            else "{id} {exercise} from {old:g} to {new:g}",
-            id=key[0],
-            exercise=key[1],
-            old=mark.points,
-            new=now,
-        )
-        for key, mark in old.items()
-        if mark.points is not None and (now := new[key].points) != mark.points
-    ]
-    return about("This sheet replaced earlier marks: {items}.", changes)
+def may_answer_elsewhere(result: Result) -> bool:
+    """Whether a written answer is blank or very short, and the notebook has prose in another place."""
+    texts = [a.replies[0].value or "" for a in result.answers if a.task.kind == "explain" and a.replies]
+    is_short = any(len(text.split()) < SHORT_ANSWER for text in texts)
+    return bool(is_short and result.submission and result.submission.remarks)
 
 
 def to_look_at(results: list[Result]) -> list[tuple[Result, Answer]]:
     """The answers that got 0 without being judged on their value."""
-    zeros = ((result, a) for result, a in _answers(results) if a.points == 0 and not a.is_marked)
+
+    def is_unjudged(answer: Answer) -> bool:
+        raised = answer.outcome == "wrong" and answer.replies[0].status == "error"
+        return answer.outcome in ("malformed", "failed", "forbidden") or bool(answer.problem) or raised
+
     return [
-        (result, a) for result, a in zeros if a.outcome in ("malformed", "failed", "forbidden") or a.problem
+        (result, a) for result, a in _answers(results) if a.points == 0 and not a.is_marked and is_unjudged(a)
     ]
 
 
-def on_answers(records: Records, results: list[Result]) -> Iterator[str]:
+def _on_answers(records: Records, results: list[Result]) -> Iterator[str]:
     pairs, marked = _answers(results), {(student, name) for student, name, _ in records.marks}
-    changed = [
-        (r, a) for r, a in pairs if not a.mark and (student_id(r.entry.student), a.task.name) in marked
-    ]
+    changed = [(r, a) for r, a in pairs if not a.mark and (r.entry.work_key, a.task.name) in marked]
     yield from about(
         "These answers changed after you marked them, so those marks no longer count: {items}.",
         _labels(changed),
@@ -99,7 +113,11 @@ def on_answers(records: Records, results: list[Result]) -> Iterator[str]:
     ]
     yield from about(
         "These written answers are blank, but their notebooks have text elsewhere. See written.html: {items}.",
-        _labels([(result, a) for result, a in blank if result.submission and result.submission.remarks]),
+        _labels([(result, a) for result, a in blank if may_answer_elsewhere(result)]),
+    )
+    yield from about(
+        "These students have both a notebook and answers typed from paper. The paper counts: {items}.",
+        [label(result) for result in results if result.run and any(a.is_on_paper for a in result.answers)],
     )
 
 
@@ -110,33 +128,79 @@ def _was_marked_on_less(result: Result, answer: Answer, records: Records) -> boo
         return False
     reply = result.run.replies[name][0]
     shown = reply.value if reply.status == "read" else result.submission.format1_texts[name]
-    is_current = (student_id(result.entry.student), name, answer.version) in records.marks
+    is_current = (result.entry.work_key, name, answer.version) in records.marks
     return not is_current and shown.split() != answer.replies[0].value.split()
 
 
-def on_ids(key: Key, results: list[Result]) -> Iterator[str]:
-    changed, fitting = [], []
-    for result in results:
+def _on_ids(results: list[Result], fits: list[Fit]) -> Iterator[str]:
+    changed = []
+    for result in (result for result in results if result.entry.is_first):
         if (attempt := result.entry.attempt) and result.run and result.submission:
             saved = {receipt.student for receipt in result.submission.receipts.values()}
             saved |= {answer.seen.student for answer in result.answers if answer.seen}
             if others := saved - {student_id(attempt.student)}:
-                changed.append(f"{result.entry.student} ({min(others)})")
-            elif other := id_that_fits(result, key):
-                fitting.append(f"{result.entry.student} ({other})")
+                changed.append(f"{result.entry.work_id} ({min(others)})")
     yield from about(
         "These students changed their id after answering. The earlier id is in brackets: {items}.", changed
     )
     yield from about(
-        "These students' wrong answers are right for the id in brackets. They may have mistyped or corrected "
-        "their id, or have a classmate's answers: {items}.",
-        fitting,
+        "These students' wrong answers are right for the id in brackets. They may have mistyped their id: {items}.",
+        [f"{fit.result.entry.work_id} ({fit.other})" for fit in fits if not fit.classmate],
+    )
+    yield from about(
+        "These students' wrong answers are right for the classmate in brackets. The report shows them: {items}.",
+        [f"{fit.result.entry.work_id} ({fit.classmate.entry.work_id})" for fit in fits if fit.classmate],
     )
 
 
-def on_machine(results: list[Result]) -> Iterator[str]:
+def _on_class(key: Key, results: list[Result], evidence: Evidence) -> Iterator[str]:
+    yield from suspect_exercises(key, results)
+    groups = [
+        (group.task.name, [result.entry.work_id for result, _ in group.texts]) for group in evidence.alike
+    ]
+    yield from about(
+        "These answers are nearly the same. The report shows them side by side, and no mark was changed: {items}.",
+        [f"{name} ({' = '.join(ids[:4])}{' …' * (len(ids) > 4)})" for name, ids in groups],
+    )
+    shares = [
+        (
+            result,
+            result.earned / key.total_max if result.earned is not None else result.auto_points / key.auto_max,
+        )
+        for result in results
+        if result.is_settled
+        and result.auto_points is not None
+        and (key.auto_max or result.earned is not None)
+    ]
+    lowest = sorted((pair for pair in shares if pair[1] < STRUGGLING), key=lambda pair: pair[1])
+    yield from about(
+        "These students earned under half of the points marked so far, and may need help: {items}.",
+        [f"{label(result)} ({share:.0%})" for result, share in lowest],
+    )
+
+
+def _on_lateness(records: Records, results: list[Result]) -> Iterator[str]:
+    late = [result for result in works(results) if result.changes.late]
+    template = "This work is late, and loses {points:g} points for each day after any extension: {items}."
+    yield from about(
+        template if records.policy.late_penalty else "This work is late. No penalty applies: {items}.",
+        [
+            message("{id} (days: {days:g})", id=r.entry.work_id, days=r.changes.days_late)
+            if r.changes.days_late
+            else r.entry.work_id
+            for r in late
+        ],
+        points=records.policy.late_penalty,
+    )
+    yield from about(
+        "The platform's files do not say how late this work is, so its total is not final: {items}.",
+        [result.entry.work_id for result in works(results) if result.changes.penalty is None],
+    )
+
+
+def _on_machine(results: list[Result]) -> Iterator[str]:
     users, cut_short = defaultdict(list), []
-    for result in results:
+    for result in (result for result in results if result.entry.is_first):
         if (attempt := result.entry.attempt) and attempt.run:
             for package in attempt.run.missing_packages:
                 users[package].append(result.entry.student or attempt.file)
@@ -159,15 +223,63 @@ def on_machine(results: list[Result]) -> Iterator[str]:
     )
 
 
-def on_upload(upload: Upload, path: Path) -> Iterator[str]:
-    yield message(
-        "Upload {path}, which has the grades of {count} students.", path=path, count=len(upload.entered)
+def on_results(key: Key, records: Records, results: list[Result], evidence: Evidence) -> Iterator[str]:
+    had_page = {student_id(name.removesuffix(".html")) for name in records.pages}
+    yield from about(
+        "These students had a file last time, and have none now: {items}. "
+        "Unless you decided that, give all the class's zips and folders together.",
+        [
+            r.entry.student
+            for r in results
+            if r.status == "missing" and student_id(r.entry.student) in had_page
+        ],
     )
+    yield from _on_machine(results)
+    yield from _on_answers(records, results)
+    yield from _on_ids(results, evidence.fits)
+    yield from _on_lateness(records, results)
+    yield from about(
+        "These accounts share a team's file and get its grade in the upload. No roster says who they are: {items}.",
+        [account.name or account.number for result in works(results) for account in result.entry.unlisted],
+    )
+    yield from _on_class(key, results, evidence)
+
+
+def on_extras(extras: list[Attempt], results: list[Result]) -> Iterator[str]:
+    """``extras`` are the files that came with a notebook, such as a PDF or Moodle's online text."""
+    senders = {attempt.sender.id for attempt in extras if attempt.sender}
+    blank = [
+        (r, a)
+        for r, a in _answers(results)
+        if a.task.kind == "explain" and a.outcome == "blank" and not a.is_marked
+    ]
+    yield from about(
+        "These written answers are blank and got 0, but another file from their sender may hold them: {items}.",
+        _labels(
+            [(result, a) for result, a in blank if result.entry.sender and result.entry.sender.id in senders]
+        ),
+    )
+    yield from about(
+        "These files came with a notebook, and were not read: {items}.", [a.file for a in extras]
+    )
+
+
+def on_upload(upload: Upload) -> Iterator[str]:
+    yield message("The file to upload has the grades of {count} students.", count=len(upload.entered))
     yield from about(
         "No row of the worksheet is surely theirs, so enter these grades by hand: {items}.",
-        _names(upload.without_row),
+        upload.without_row,
     )
     yield from about(
-        "The platform has these students as EX or N/A, which was left as it is: {items}.",
-        _names(upload.excused),
+        "The platform has these students as EX or N/A, which was left as it is: {items}.", upload.excused
+    )
+    yield from about("The upload changes grades that the platform already has: {items}.", upload.replaced)
+
+
+def on_kept(folder: OutputFolder) -> Iterator[str]:
+    return about(
+        "These files may have been edited, so they were moved to {folder} and written anew: {items}. "
+        "To change a score, give a mark.",
+        [path.name for path in folder.kept],
+        folder=folder.path / KEPT,
     )

@@ -2,82 +2,75 @@
 
 import re
 from collections import Counter
-from functools import cache, lru_cache
+from functools import cache
 from hashlib import sha256
 from statistics import mean, median
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from jinja2 import Environment
 
-from dmlib.exercises.tasks import student_id
-from dmlib.exercises.verdicts import HEADLINES
+from dmlib.exercises.statements import solution, statement
+from dmlib.exercises.tasks import Task, Variant, student_id
 from dmlib.exercises.workbooks import shown
+from dmlib.export.templating import templates
 from dmlib.grading.assignment.key import Key
 from dmlib.grading.marks.answers import Answer
-from dmlib.grading.marks.scoring import Result
+from dmlib.grading.marks.scoring import Result, works
 from dmlib.grading.reports import wording
-from dmlib.grading.reports.attention import to_look_at
+from dmlib.grading.reports.attention import Evidence, may_answer_elsewhere, to_look_at
 from dmlib.grading.reports.sheets import reasons
-from dmlib.text.html import to_html
 
 BINS = 10
 
 
-@lru_cache(maxsize=1024)
-def _html(markdown: str) -> Markup:
-    """Markdown from the key, or with users' values escaped. A student's own text never comes through here."""
-    return Markup(to_html(markdown))
+def _question(task: Task, variant: Variant) -> str:
+    if task.kind == "by hand":
+        return statement(task, variant)
+    return f"{task.with_data_name(task.statement)}\n\n{shown(task, variant).markdown()}"
 
 
 @cache
-def _templates() -> Environment:
-    templates = Environment(
-        loader=PackageLoader("dmlib.grading.reports"), autoescape=True, undefined=StrictUndefined
-    )
-    templates.filters |= {
-        "markdown": _html,
-        "points": lambda value: "–" if value is None else f"{round(value, 2):g}",
-        "given": wording.given,
-        "cause": wording.cause,
-        "doubt": wording.doubt,
-        "problem_text": wording.problem_text,
-        "problem_place": wording.problem_place,
-        "reasons": reasons,
-        "data": lambda answer: _html(shown(answer.task, answer.variant).markdown()),
+def _environment() -> Environment:
+    environment = templates("dmlib.grading.reports")
+    described = wording.given, wording.cause, wording.doubt, wording.problem_text, wording.problem_place
+    environment.filters |= {
+        function.__name__: function for function in (*described, wording.answer_text, reasons)
     }
-    templates.globals |= {"HEADLINES": HEADLINES, "page_name": page_name}
-    return templates
+    environment.globals |= {"page_name": page_name, "question": _question, "solution": solution}
+    return environment
 
 
-def page_name(result: Result) -> str:
-    """A file name for a student's feedback that is safe on any system, whatever they typed as their id."""
-    typed = result.entry.student
-    if re.fullmatch(r"\w[\w.-]{0,39}", typed, re.A) and not re.match(
-        r"(con|prn|aux|nul|com\d|lpt\d)\b", typed, re.I
-    ):
-        return f"{typed}.html"
-    plain = re.sub(r"[^a-z0-9]", "", student_id(typed))[:30]
-    return f"{plain}-{sha256(student_id(typed).encode('utf-8', 'replace')).hexdigest()[:8]}.html"
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(values)
 
 
-def feedback_page(key: Key, result: Result) -> str:
-    return _templates().get_template("feedback.html").render(key=key, result=result)
+def page_name(student: str) -> str:
+    """A file name for a student's page that is safe on any system, whatever they typed as their id."""
+    is_reserved = re.match(r"(con|prn|aux|nul|com\d|lpt\d)\b", student, re.I)
+    if re.fullmatch(r"\w[\w.-]{0,39}", student, re.A) and not is_reserved:
+        return f"{student}.html"
+    plain = re.sub(r"[^a-z0-9]", "", student_id(student))[:30]
+    return f"{plain}-{sha256(student_id(student).encode('utf-8', 'replace')).hexdigest()[:8]}.html"
 
 
-def _by_exercise(key: Key, results: list[Result]) -> list[tuple[Any, list[tuple[Result, Answer]]]]:
-    return [(task, [(r, r.answers[i]) for r in results if r.is_settled]) for i, task in enumerate(key.tasks)]
+def feedback_page(key: Key, result: Result, *, for_group: bool = False) -> str:
+    """A page that a whole group receives leaves out any one member's adjustment."""
+    return render("feedback.html", key=key, result=result, for_group=for_group)
+
+
+def _by_exercise(key: Key, results: list[Result]) -> list[tuple[Task, list[tuple[Result, Answer]]]]:
+    counted = works(results)
+    return [(task, [(result, result.answers[i]) for result in counted]) for i, task in enumerate(key.tasks)]
 
 
 def written_page(key: Key, results: list[Result]) -> str:
     """The written answers side by side, under their marking guides, and the answers in doubt."""
-    questions = [(task, pairs) for task, pairs in _by_exercise(key, results) if task.kind == "explain"]
-    settled = [result for result in results if result.is_settled]
-    doubtful = [(result, answer) for result in settled for answer in result.answers if answer.doubt]
-    remarks = [(result, result.submission.remarks) for result in settled if result.submission]
-    page = _templates().get_template("written.html")
-    return page.render(
-        key=key, questions=questions, doubtful=doubtful, remarks=[pair for pair in remarks if pair[1]]
+    return render(
+        "written.html",
+        key=key,
+        questions=[(task, pairs) for task, pairs in _by_exercise(key, results) if task.kind == "explain"],
+        doubtful=[(result, answer) for result in works(results) for answer in result.answers if answer.doubt],
+        remarks=[result for result in works(results) if may_answer_elsewhere(result)],
     )
 
 
@@ -93,35 +86,27 @@ def _distribution(key: Key, settled: list[Result]) -> dict[str, Any]:
     return {"final": final, "most": most, "mean": mean(scores), "median": median(scores), "bars": bars}
 
 
-def report_page(key: Key, results: list[Result], attention: list[str]) -> str:
+def report_page(key: Key, results: list[Result], attention: list[str], evidence: Evidence) -> str:
     """How the class did, and what needs the instructor's attention."""
-    exercises = []
+    exercises: list[dict[str, Any]] = []
     mistakes: Counter[tuple[str, str]] = Counter()
     for task, pairs in _by_exercise(key, results):
         points = [answer.points for _, answer in pairs if answer.points is not None]
-        verdicts = [answer.verdict for _, answer in pairs if answer.verdict is not None]
-        pending = len(pairs) - len(points)
+        pending, outcomes = len(pairs) - len(points), Counter(answer.outcome for _, answer in pairs)
         share = mean(points) / task.points if points and not pending else None
-        exercises.append(
-            {
-                "task": task,
-                "share": share,
-                "pending": pending,
-                "outcomes": Counter(answer.outcome for _, answer in pairs),
-            }
+        exercises.append({"task": task, "share": share, "pending": pending, "outcomes": outcomes})
+        mistakes.update(
+            (task.title, text) for _, a in pairs if a.verdict is not None for text in a.verdict.mistakes
         )
-        mistakes.update((task.title, v.reason.markdown()) for v in verdicts if v.outcome == "mistake")
-    return (
-        _templates()
-        .get_template("report.html")
-        .render(
-            key=key,
-            results=results,
-            attention=attention,
-            failed=to_look_at(results),
-            statuses=Counter(result.status for result in results),
-            distribution=_distribution(key, [result for result in results if result.is_settled]),
-            exercises=sorted(exercises, key=lambda e: 2 if e["share"] is None else e["share"]),
-            mistakes=mistakes.most_common(10),
-        )
+    return render(
+        "report.html",
+        key=key,
+        results=results,
+        attention=attention,
+        evidence=evidence,
+        failed=to_look_at(results),
+        statuses=Counter(result.status for result in results),
+        distribution=_distribution(key, [result for result in results if result.is_settled]),
+        exercises=sorted(exercises, key=lambda e: 2 if e["share"] is None else e["share"]),
+        mistakes=mistakes.most_common(10),
     )

@@ -1,61 +1,89 @@
-"""Filling in the instructor's own download of a Moodle grading worksheet or a Canvas gradebook."""
+"""What goes back to a platform: the instructor's worksheet filled in, and Moodle's zip of feedback files."""
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from html import escape
+from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from dmlib.grading.assignment.key import Key
-from dmlib.grading.intake.worksheets import Worksheet
-from dmlib.grading.marks.answers import Answer
-from dmlib.grading.marks.scoring import Result
-from dmlib.tables.writing import Verbatim, csv_text
+from dmlib.grading.intake.worksheets import Account, Worksheet
+from dmlib.tables.cells import typed_number
+from dmlib.tables.writing import Verbatim, as_bytes, csv_text
+from dmlib.text.messages import message
 
 NOT_A_SCORE = ("EX", "N/A")  # Canvas's words for a student who is excused, or was not given the assignment
+# One item of our summary: a name, points, and perhaps a remark in parentheses.
+ITEM = r"\w+: [-+]?[\d.]+(?:/[\d.]+)?(?: \((?:[^()]|\([^()]*\))*\))?"
+SUMMARY = re.compile(rf"(?=\w+: [\d.]+/){ITEM}(?:; {ITEM})*")
+
+
+@dataclass(frozen=True)
+class Grade:
+    """A final mark, as a ``share`` of the maximum. ``items`` are the (name, points, remark) of its summary."""
+
+    label: str
+    account: Account | None
+    share: float
+    items: list[tuple[str, str, str]] = field(default_factory=list)
 
 
 @dataclass
 class Upload:
-    """The file to upload, and the results with a final total: in it, with no row of their own, or excused."""
+    """The file to upload, and the labels of the grades: in it, with no row of their own, or excused."""
 
     text: str = ""
-    entered: list[Result] = field(default_factory=list)
-    without_row: list[Result] = field(default_factory=list)
-    excused: list[Result] = field(default_factory=list)
+    entered: list[str] = field(default_factory=list)
+    without_row: list[str] = field(default_factory=list)
+    excused: list[str] = field(default_factory=list)
+    replaced: list[str] = field(default_factory=list)
 
 
-def _summary(answer: Answer) -> str:
-    comment = f" ({answer.mark.comment})" if answer.mark and answer.mark.comment else ""
-    return f"{answer.task.name}: {answer.points:g}/{answer.task.points:g}{comment}"
-
-
-def _comment(old: str, result: Result) -> str:
+def _comment(old: str, items: list[tuple[str, str, str]]) -> str:
     """Our summary, in place of nothing but an earlier one. What the teacher wrote around it stays."""
-    ours = "; ".join(
-        rf"{answer.task.name}: [\d.]+/[\d.]+(?: \((?:[^()]|\([^()]*\))*\))?" for answer in result.answers
+    brackets = str.maketrans("()", "[]")  # so that the next grading can tell where a remark ends
+    parts = (
+        f"{name}: {points}" + f" ({remark.translate(brackets)})" * bool(remark)
+        for name, points, remark in items
     )
-    summary = escape("; ".join(map(_summary, result.answers)), quote=False)  # Moodle reads HTML
-    return re.sub(ours, lambda _: summary, old, count=1) if old else summary
+    summary = escape("; ".join(parts), quote=False)  # Moodle reads HTML
+    ours = (
+        match for match in SUMMARY.finditer(old) if all(f"{name}: " in match[0] for name, *_ in items[:1])
+    )
+    return old.replace(found[0], summary, 1) if (found := next(ours, None)) else old or summary
 
 
-def filled(worksheet: Worksheet, key: Key, results: list[Result]) -> Upload:
-    """Only final totals go in, each on the row that was found to be its student's."""
+def filled(worksheet: Worksheet, grades: Iterable[Grade]) -> Upload:
+    """Each grade on the row that was found to be its student's."""
     rows, upload = [list(row) for row in worksheet.rows], Upload()
-    for result in results:
-        if (total := result.total) is None:
+    for grade in grades:
+        if grade.account is None:
+            upload.without_row.append(grade.label)
             continue
-        if (account := result.entry.account) is None:
-            upload.without_row.append(result)
-        elif (row := rows[account.row])[worksheet.grade].upper() in NOT_A_SCORE:
-            upload.excused.append(result)
-        else:
-            upload.entered.append(result)
-            row[worksheet.grade] = f"{total / key.total_max * account.out_of:.2f}".replace(
-                ".", worksheet.decimal_mark
+        row = rows[grade.account.row]
+        old, new = row[worksheet.grade], f"{grade.share * grade.account.out_of + 1e-9:.2f}"
+        if old.upper() in NOT_A_SCORE:
+            upload.excused.append(grade.label)
+            continue
+        upload.entered.append(grade.label)
+        row[worksheet.grade] = new.replace(".", worksheet.decimal_mark)
+        if old and typed_number(old) != float(new):
+            upload.replaced.append(
+                message("{who} from {old} to {new}", who=grade.label, old=old, new=row[worksheet.grade])
             )
-            if worksheet.comments is not None:
-                row[worksheet.comments] = _comment(row[worksheet.comments], result)
-    if worksheet.comments is not None:
-        for row in rows:
-            row[worksheet.comments] = Verbatim(row[worksheet.comments])
+        if worksheet.comments is not None and grade.items:
+            row[worksheet.comments] = _comment(row[worksheet.comments], grade.items)
+    for row in rows if worksheet.comments is not None else []:
+        row[worksheet.comments or 0] = Verbatim(row[worksheet.comments or 0])
     upload.text = "\ufeff" + csv_text(rows)
     return upload
+
+
+def feedback_zip(pages: Mapping[tuple[str, str], str]) -> bytes:
+    """Pages by a name and the number of a participant or a group. Moodle cuts a folder's name at each underscore."""
+    with ZipFile(content := BytesIO(), "w") as archive:
+        for (name, number), page in pages.items():
+            plain = " ".join(re.findall(r"[^\W_]+", name))[:60] or "Participant"
+            member = ZipInfo(f"{plain}_{number}_assignsubmission_file_/feedback.html")
+            archive.writestr(member, as_bytes(page), ZIP_DEFLATED, compresslevel=3)
+    return content.getvalue()

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from dmlib.exercises.tasks import student_id
-from dmlib.grading.assignment.key import COLUMNS_AFTER, COLUMNS_BEFORE, Key
+from dmlib.grading.assignment.key import COLUMNS_AFTER, COLUMNS_BEFORE, COLUMNS_LAST, Key
 from dmlib.grading.intake.sheets import Sheet
 from dmlib.grading.marks.records import Records
-from dmlib.grading.marks.scoring import Result
+from dmlib.grading.marks.scoring import Result, works
 from dmlib.grading.reports import wording
 from dmlib.tables.writing import write, xlsx_bytes
 from dmlib.text.messages import message
@@ -24,10 +24,10 @@ def reasons(result: Result) -> list[str]:
     """Why a result has no final total, apart from written answers."""
     attempt = result.entry.attempt
     if result.is_settled:
-        names = ", ".join(
-            answer.task.name for answer in result.answers if answer.doubt and not answer.is_marked
-        )
-        return [message("These answers await your decision: {names}.", names=names)] if names else []
+        waiting = [answer for answer in result.answers if answer.points is None and not answer.is_written]
+        names = ", ".join(answer.task.name for answer in waiting)
+        found = [message("These answers await your points: {names}.", names=names)] if names else []
+        return found + [message("It is not known how late the work is.")] * (result.changes.penalty is None)
     if attempt and not attempt.can_be_run:
         ways_out = message(
             "Ask for the notebook, or mark every exercise by hand, or decide to 'ignore' the file."
@@ -38,14 +38,22 @@ def reasons(result: Result) -> list[str]:
 
 def grade_rows(key: Key, results: list[Result]) -> list[list[Any]]:
     """The header and rows of grades.csv."""
-    rows: list[list[Any]] = [[*COLUMNS_BEFORE, *(task.name for task in key.tasks), *COLUMNS_AFTER]]
+    rows: list[list[Any]] = [
+        [*COLUMNS_BEFORE, *(task.name for task in key.tasks), *COLUMNS_AFTER, *COLUMNS_LAST]
+    ]
     for result in results:
         entry = result.entry
-        late = {True: "yes", False: "no", None: ""}[entry.sender.late if entry.sender else None]
+        late = {True: "yes", False: "no", None: ""}[result.changes.late]
         rows.append(
             [entry.student, entry.name, entry.attempt.file if entry.attempt else "", result.status, late]
             + [answer.points for answer in result.answers]
             + [result.auto_points, key.auto_max, result.total, key.total_max, " ".join(reasons(result))]
+            + [result.changes.days_late]
+            + (
+                [None] * 3
+                if result.total is None
+                else [result.earned, result.penalty, result.changes.adjustment]
+            )
         )
     return rows
 
@@ -66,7 +74,7 @@ def _offer(records: Records, stem: str, rows: list[Row], label: Label) -> list[P
     for number in count(1):
         path = records.folder / f"{stem}{f'-{number}' if number > 1 else ''}.xlsx"
         written = records.sheets.get(path.name, {"sha256": None, "rows": []})
-        if not path.exists() or sha256(path.read_bytes()).hexdigest() == written["sha256"]:
+        if not path.exists() or records.is_as_written(path):
             break
         present = _labels_on(path, label)
         if len(lacking := [row for row in rows if label(row) not in present]) < len(rows):
@@ -89,11 +97,11 @@ def _offer(records: Records, stem: str, rows: list[Row], label: Label) -> list[P
 
 def offer_marks(records: Records, results: list[Result]) -> list[Path]:
     """The sheets with the answers that await a mark, question by question."""
-    settled = [result for result in results if result.is_settled]
+    settled = [result for result in works(results) if result.run]  # a paper exam has a sheet of its own
     rows = [
         {
-            "student": result.entry.student,
-            "name": result.entry.name,
+            "student": result.entry.work_id,
+            "name": result.entry.names,
             "exercise": answer.task.name,
             "out of": answer.task.points,
             "points": None,
@@ -115,13 +123,13 @@ def offer_review(records: Records, results: list[Result]) -> list[Path]:
     rows = [
         {
             "file": attempt.file,
-            "student": result.entry.student,
-            "name": result.entry.name,
+            "student": result.entry.work_id,
+            "name": result.entry.names,
             "decision": "",
             "reason": " ".join(reasons(result)),
             "version": attempt.version,
         }
         for result in results
-        if (attempt := result.entry.attempt) and not result.is_settled
+        if (attempt := result.entry.attempt) and not result.is_settled and result.entry.is_first
     ]
     return _offer(records, "review", rows, lambda row: f"{row['file']} {row['version']}")

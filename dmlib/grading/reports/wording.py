@@ -2,8 +2,12 @@
 
 import re
 from pprint import pformat
+from typing import Any
 
+from dmlib.exercises.boxes import box_text
+from dmlib.exercises.fields import fields_of, part_at
 from dmlib.exercises.replies import Reply
+from dmlib.exercises.tasks import Task
 from dmlib.grading.assignment.key import Key
 from dmlib.grading.execution.runs import Problem
 from dmlib.grading.marks.answers import Answer
@@ -44,10 +48,20 @@ def value_text(reply: Reply) -> str:
     )
 
 
+def answer_text(value: Any, task: Task) -> str:
+    """A value that was read, field by field."""
+    texts = [
+        (field.label, box_text(field.form, part_at(field.path, value)) or "–") for field in fields_of(task)
+    ]
+    return texts[0][1] if len(texts) == 1 else "\n".join(f"{label}: {text}" for label, text in texts)
+
+
 def given(answer: Answer) -> str:
     """What the student answered. A function's results are left out, as they would reveal the hidden inputs."""
     if answer.task.kind == "implement" or not answer.replies:
         return ""
+    if answer.is_on_paper and answer.replies[0].status == "read":
+        return answer_text(answer.replies[0].value, answer.task)
     return value_text(answer.replies[0]) or (value_text(answer.seen.reply) if answer.seen else "")
 
 
@@ -74,7 +88,7 @@ def doubt(answer: Answer) -> list[str]:
         "With the id {id}, the student saw {value}, which earns {points:g} of {most:g}.",
         id=answer.seen.student,
         value=value_text(answer.seen.reply),
-        points=answer.task.points if answer.seen.verdict else 0,
+        points=round(answer.task.points * answer.seen.verdict.share, 2),
         most=answer.task.points,
     )
     if answer.replies[0].status == "blank":
@@ -82,7 +96,7 @@ def doubt(answer: Answer) -> list[str]:
     ran = message(
         "Run from the top with its present id, the notebook gives {value}, which earns {points:g} of {most:g}.",
         value=value_text(answer.replies[0]),
-        points=answer.task.points if answer.verdict else 0,
+        points=round(answer.task.points * (0 if answer.verdict is None else answer.verdict.share), 2),
         most=answer.task.points,
     )
     return [seen, ran]

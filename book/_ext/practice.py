@@ -1,0 +1,77 @@
+"""A Sphinx extension that makes the exercise pages answerable: each exercise to do by hand becomes a web form."""
+
+import json
+from pathlib import PurePosixPath
+from typing import Any
+
+from docutils import nodes
+
+from dmlib.exercises.catalogue import Bank, lesson_names, load_bank
+from dmlib.exercises.kinds import ByHand
+from dmlib.export.web import rules, web_form
+
+INTRODUCTION = """\
+<p>These go with <a href="../{lesson}.html">the lesson</a>. Work an exercise on paper, type your answer, and press
+Enter or <i>Check</i>. You may write 0.25, 0,25 or 1/4, with no separator for thousands. Each part is judged by
+itself, and a usual mistake is named. <i>New numbers</i> gives the same exercise with other data.</p>
+<noscript><p>Checking needs JavaScript. Without it, compare your answer with the worked solution.</p></noscript>
+<p class="progress-line" data-lesson="{short_name}"></p>"""
+POINTER = """\
+<p class="in-the-notebook">Answer this exercise in <a href="../../_sources/{page}.ipynb" download>the notebook</a>,
+where you get your own data. The <a href="../../book/students.html">student guide</a> shows how to run it.</p>"""
+
+
+def _raw(html: str) -> nodes.raw:
+    return nodes.raw("", html, format="html")
+
+
+def _cells(section: nodes.Element) -> list[nodes.Element]:
+    return [
+        node for node in section.children if isinstance(node, nodes.container) and "cell" in node["classes"]
+    ]
+
+
+def _point_to_notebook(section: nodes.Element, page: str) -> None:
+    """Keep the data and the solution, and replace the cells that only work in Jupyter."""
+    *data, answer, _ = _cells(section)
+    answer.replace_self(_raw(POINTER.format(page=page)))
+    for cell in data:
+        del cell[0]
+
+
+def _rewrite(document: nodes.document, bank: Bank, page: str) -> None:
+    top = document.next_node(nodes.section)
+    sections = [node for node in top.children if isinstance(node, nodes.section)]
+    top[1:] = [_raw(INTRODUCTION.format(lesson=bank.name, short_name=bank.short_name)), *sections]
+    for section, exercise in zip(sections, bank.chosen("practice"), strict=True):
+        if isinstance(exercise, ByHand):
+            section[1:] = [_raw(web_form(exercise, bank.short_name))]
+        else:
+            _point_to_notebook(section, page)
+
+
+def make_answerable(app: Any, document: nodes.document, page: str) -> None:
+    path = PurePosixPath(page)
+    if app.builder.format == "html" and path.match("lessons/exercises/*_exercises"):
+        _rewrite(document, load_bank(path.name), page)
+        app.env.get_domain("math").data["has_equations"][page] = True  # or MathJax might not be loaded
+
+
+def add_script(app: Any) -> None:
+    """Every page gets the script, since each shows the progress in its table of contents."""
+    if app.builder.format == "html":
+        banks = map(load_bank, lesson_names())
+        lessons = {
+            b.short_name: [e.name for e in b.chosen("practice") if isinstance(e, ByHand)] for b in banks
+        }
+        path = app.outdir / "_static" / "practice-rules.js"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"const PRACTICE = {json.dumps(rules() | {'lessons': lessons})};\n", encoding="utf-8")
+        for name in (path.name, "verdicts.js", "practice.js"):
+            app.add_js_file(name, loading_method="defer")
+
+
+def setup(app: Any) -> dict[str, bool]:
+    app.connect("builder-inited", add_script)
+    app.connect("doctree-resolved", make_answerable)
+    return {"parallel_read_safe": True}

@@ -1,0 +1,52 @@
+"""Commands on the course's material."""
+
+import shutil
+from argparse import Namespace
+from pathlib import Path
+
+from dmlib.commands.arguments import Add, command
+
+PACKAGE = Path(__file__).resolve().parent.parent
+COURSE = ("lessons", "book", "_config.yml", "_toc.yml")
+
+
+def _start_arguments(add: Add) -> None:
+    add("folder", type=Path)
+
+
+@command(_start_arguments)
+def start(arguments: Namespace) -> None:
+    """Copy the course (lessons, book and configuration) into a folder. No file is overwritten."""
+    source = PACKAGE / "course" if (PACKAGE / "course").is_dir() else PACKAGE.parent
+    paths = [
+        path for name in COURSE for path in [source / name, *(source / name).rglob("*")] if path.is_file()
+    ]
+    files = [path.relative_to(source) for path in paths]
+    files = [file for file in files if not any(part.startswith((".", "__")) for part in file.parts)]
+    new = [file for file in files if not (arguments.folder / file).exists()]
+    for file in new:
+        (arguments.folder / file).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source / file, arguments.folder / file)
+    print(
+        f"Copied {len(new)} files to {arguments.folder}, and left {len(files) - len(new)} that were already there."
+    )
+
+
+def _slides_arguments(add: Add) -> None:
+    add("notebooks", nargs="+", type=Path, metavar="NOTEBOOK.ipynb")
+    add("--out", type=Path, metavar="DIR", help="default: beside the notebook")
+
+
+@command(_slides_arguments)
+def slides(arguments: Namespace) -> None:
+    """Make a deck, in one HTML file, from the cells of a notebook that are marked as slides."""
+    from dmlib.export.decks import deck
+    from dmlib.tables.outputs import OutputFolder
+
+    for notebook in arguments.notebooks:
+        name = f"{notebook.stem}.slides.html"
+        with OutputFolder(arguments.out or notebook.parent) as folder:
+            folder.write(name, deck(notebook))
+        print(f"Wrote {folder.path / name}")
+        for path in folder.kept:
+            print(f"The earlier deck may have been edited, so it was moved to {path}")

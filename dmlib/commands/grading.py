@@ -1,0 +1,144 @@
+"""Commands that grade a class."""
+
+from argparse import Namespace
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dmlib.commands.arguments import Add, amount, command, number, pairs, say, say_all
+from dmlib.text.messages import message
+
+if TYPE_CHECKING:
+    from dmlib.grading.options import Options
+
+SHEETS = (".xlsx", ".csv")
+
+
+def _grade(options: "Options") -> None:
+    from dmlib.grading.grade import grade
+
+    outcome = grade(options)
+    statuses = Counter(result.status for result in outcome.results)
+    template = (
+        "{statuses}. Notebooks run: {ran}; unchanged since the last time: {reused}.\nThe report is {report}"
+    )
+    counts = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
+    print(
+        message(
+            template,
+            statuses=counts,
+            ran=outcome.ran,
+            reused=outcome.reused,
+            report=options.out / "report.html",
+        )
+    )
+    say_all(outcome.attention)
+    for line in message("Next: {step}", step=outcome.next_step).splitlines():
+        say(line)
+
+
+def _grade_arguments(add: Add) -> None:
+    repeated = {"action": "append", "default": []}
+    several = {"nargs": "+", "action": "extend", "default": []}
+    add(
+        "key",
+        type=Path,
+        metavar="KEY_OR_RESULTS",
+        help="key.json; or a results folder, which remembers the rest",
+    )
+    add(
+        "submissions",
+        nargs="*",
+        type=Path,
+        help="a platform's zip, folders, notebooks, or a paper exam's sheet",
+    )
+    add("--out", type=Path, metavar="RESULTS", help="default: the folder 'results' beside the key")
+    add("--roster", type=Path, help="CSV or xlsx with the class's ids and names")
+    add(
+        "--worksheet",
+        type=Path,
+        help="Moodle's grading worksheet or Canvas's gradebook, to fill in as upload.csv",
+    )
+    add("--column", help="this assignment's title in a Canvas gradebook")
+    add("--marks", type=Path, help="a marks sheet that is not in the results folder", **repeated)
+    add("--review", type=Path, help="a review sheet that is not in the results folder", **repeated)
+    add(
+        "--late-penalty",
+        metavar="POINTS",
+        help="for each day begun, such as 0.5 or 10%% of the maximum (default: 0)",
+    )
+    add("--extension", metavar="ID=DAYS", help="days that cost this student nothing", **several)
+    add("--days-late", metavar="ID=DAYS", help="in place of what the platform says", **several)
+    add(
+        "--adjust",
+        metavar="'ID=POINTS REASON'",
+        help="add points to a total, or take them with a minus",
+        **several,
+    )
+    add("--jobs", type=int, help="notebooks at a time (default: one for each core)")
+    add("--timeout", type=number, help="seconds of processor time for a cell (default: 30)")
+    add(
+        "--no-sandbox",
+        dest="sandbox",
+        action="store_false",
+        help="give students' code your files and network",
+    )
+
+
+def _adjustment(text: str) -> tuple[float, str]:
+    points, _, reason = text.partition(" ")
+    if (value := number(points.rstrip(":,"))) and not reason.strip():
+        raise ValueError(
+            message("An adjustment needs its reason, as in --adjust '1001=-0.5 No name on the page'.")
+        )
+    return value, reason.strip()
+
+
+@command(_grade_arguments)
+def grade(arguments: Namespace) -> None:
+    """Grade notebooks or a paper exam. Afterwards, give only the results folder."""
+    from dmlib.grading.options import Options
+
+    first, penalty = arguments.key, arguments.late_penalty
+    if first.is_dir() and arguments.out:
+        raise ValueError(message("Give either a results folder, or a key with --out."))
+    sheets = [path for path in arguments.submissions if path.suffix.lower() in SHEETS]
+    # An assignment's folder stands for the results in it.
+    results = first / "results" if (first / "results" / "records.json").exists() else first
+    options = Options(
+        key=None if first.is_dir() else first,
+        submissions=[path for path in arguments.submissions if path not in sheets],
+        out=results if first.is_dir() else arguments.out or first.with_name("results"),
+        marks=sheets + arguments.marks,
+        late_penalty=penalty and (amount(penalty.removesuffix("%")), penalty.endswith("%")),
+        extensions={one: amount(days) for one, days in pairs(arguments.extension, "1001=2").items()},
+        days_late={one: amount(days) for one, days in pairs(arguments.days_late, "1001=2").items()},
+        adjustments={
+            one: _adjustment(text) for one, text in pairs(arguments.adjust, "'1001=-0.5 Reason'").items()
+        },
+        **{
+            n: getattr(arguments, n)
+            for n in ("roster", "review", "worksheet", "column", "jobs", "timeout", "sandbox")
+        },
+    )
+    _grade(options)
+
+
+def _demo_arguments(add: Add) -> None:
+    add("folder", type=Path)
+
+
+@command(_demo_arguments)
+def demo(arguments: Namespace) -> None:
+    """Make a small class of invented submissions, good and bad, and grade it."""
+    from dmlib.grading.demo import TIMEOUT, make_class
+    from dmlib.grading.execution.sandbox import why_no_sandbox
+    from dmlib.grading.options import Options
+
+    obstacle, roster = why_no_sandbox(), arguments.folder / "roster.csv"
+    unprotected = "Grading without a sandbox, as these notebooks are our own. {obstacle}"
+    print(message(unprotected if obstacle else "Grading in the sandbox.", obstacle=obstacle))
+    for folder in make_class(arguments.folder):
+        print(f"\n{folder.name}: ", end="", flush=True)
+        paths = folder / "key.json", [folder / "submissions"], folder / "results"
+        _grade(Options(*paths, roster=roster, timeout=TIMEOUT, sandbox=not obstacle))

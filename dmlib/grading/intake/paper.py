@@ -1,0 +1,88 @@
+"""The sheet into which the instructor copies a paper exam: each box as the student wrote it, or points."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from dmlib.exercises.boxes import read_boxes
+from dmlib.exercises.fields import fields_of
+from dmlib.exercises.tasks import Task, student_id
+from dmlib.grading.assignment.key import Key
+from dmlib.grading.intake.roster import Student
+from dmlib.grading.intake.sheets import Line, Sheet, fold
+from dmlib.text.messages import message
+
+COLUMNS = ["student", "name", "exercise", "part", "answer", "out of", "points", "comment", "exam"]
+LEFT_BLANK = ("-", "–", "—")
+DATE = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+def _parts(task: Task) -> list[str]:
+    return [field.label for field in fields_of(task)] if task.has_data else [message("give points")]
+
+
+def blank_rows(key: Key, students: Iterable[Student]) -> list[list[Any]]:
+    """A row for each box of each student's exam, in the exam's order."""
+    return [COLUMNS] + [
+        [student.id, student.name, task.name, part, "", None if place else task.points, None, "", key.code]
+        for student in students
+        for task in key.tasks
+        for place, part in enumerate(_parts(task))
+    ]
+
+
+def is_paper_sheet(sheet: Sheet) -> bool:
+    return bool(sheet.find(["part"]) and sheet.find(["answer"]))
+
+
+def students_on(sheet: Sheet) -> dict[str, Student]:
+    ids, names = sheet.need("student"), sheet.find(["name"])
+    return {student_id(line[ids]): Student(line[ids], line[names]) for line in sheet.lines if line[ids]}
+
+
+def _boxes(task: Task, lines: list[Line], sheet: Sheet) -> list[str] | None:
+    """An exercise's boxes, once all of them are typed."""
+    part, answer, points = sheet.need("part"), sheet.need("answer"), sheet.find(["points"])
+    by_part = {" ".join(line[part].casefold().split()): line for line in lines}
+    if len(by_part) < len(lines) or by_part.keys() != {label.casefold() for label in _parts(task)}:
+        template = "{name} needs one row for each of its parts: {parts}."
+        raise lines[0].error(message(template, name=task.name, parts="; ".join(_parts(task))))
+    lines = [by_part[label.casefold()] for label in _parts(task)]
+    if extra := next((line for line in lines[1:] if line[points]), None):
+        raise extra.error(message("give the points of a whole exercise on its first row, beside 'out of'."))
+    if not task.has_data:
+        if lines[0][answer] and not lines[0][points]:
+            raise lines[0].error(message("this exercise is marked by you. Type a number under 'points'."))
+        return None
+    texts = ["" if line[answer] in LEFT_BLANK else line[answer] for line in lines]
+    for place, line in enumerate(lines):
+        if DATE.match(texts[place]):
+            raise line.error(
+                message("the spreadsheet turned the answer into a date. Format the column as text.")
+            )
+        alone = read_boxes(task, [text if i == place else "" for i, text in enumerate(texts)])
+        if alone.status == "malformed":
+            template = "{text!r} cannot be read. {cause} If the student wrote that, type - in its place."
+            raise line.error(message(template, text=texts[place], cause=alone.note))
+    return texts if all(line[answer] for line in lines) else None
+
+
+def read_paper(sheet: Sheet, key: Key) -> dict[tuple[str, str], tuple[list[str] | None, bool]]:
+    """For each student and exercise: its boxes if all are typed, and whether any is."""
+    ids, names, exam = sheet.need("student"), sheet.need("exercise"), sheet.find(["exam"])
+    tasks, rows = {fold(task.name): task for task in key.tasks}, defaultdict(list)
+    for line in sheet.lines:
+        if line[exam] not in ("", key.code):
+            template = "this sheet is for the exam {found}, and the key is that of {code}."
+            raise line.error(message(template, found=line[exam], code=key.code))
+        if fold(line[names]) not in tasks or not student_id(line[ids]):
+            raise line.error(
+                message("the student's id is missing, or the exercise is not one of this exam's.")
+            )
+        rows[student_id(line[ids]), fold(line[names])].append(line)
+    answer = sheet.need("answer")
+    return {
+        (student, tasks[name].name): (_boxes(tasks[name], lines, sheet), any(line[answer] for line in lines))
+        for (student, name), lines in rows.items()
+    }

@@ -1,0 +1,87 @@
+"""The options of a grading, which a results folder remembers from one to the next."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from dmlib.exercises.tasks import student_id
+from dmlib.grading.marks.records import FILE, Policy, Records
+from dmlib.text.messages import message
+
+TIMEOUT = 30
+
+
+@dataclass(frozen=True)
+class Options:
+    """The arguments of ``dmlib grade``. What is None or empty is as in the last grading.
+
+    ``sandbox`` is never remembered, so that running students' code without one is always a choice.
+    """
+
+    key: Path | None
+    submissions: Sequence[Path]
+    out: Path
+    roster: Path | None = None
+    marks: Sequence[Path] = ()
+    review: Sequence[Path] = ()
+    worksheet: Path | None = None
+    column: str | None = None
+    jobs: int | None = None
+    timeout: float | None = None
+    sandbox: bool = True
+    late_penalty: tuple[float, bool] | None = None  # an amount, and whether it is a percentage
+    extensions: Mapping[str, float] = field(default_factory=dict)
+    days_late: Mapping[str, float] = field(default_factory=dict)
+    adjustments: Mapping[str, tuple[float, str]] = field(default_factory=dict)
+
+    def own_files(self) -> set[Path]:
+        """The instructor's files, which are no submissions even if they lie among them."""
+        beside = (
+            [self.key.with_name("handout.ipynb"), *self.key.parent.glob(f"{self.key.stem}-before-*")]
+            if self.key
+            else []
+        )
+        paths = [self.key, *beside, self.out, self.roster, self.worksheet, *self.marks, *self.review]
+        return {path.resolve() for path in paths if path}
+
+    def completed(self) -> "Options":
+        """These options, with the remembered ones in place of those that were not given."""
+        records = Records.read(self.out) if (self.out / FILE).exists() else Records(self.out, "")
+        last = records.options
+        if not (self.key or last):
+            template = "{folder} remembers no grading. Give its key once more: dmlib grade KEY ZIP --out {folder}"
+            raise ValueError(message(template, folder=self.out))
+        worksheet = records.place(last["worksheet"]) if last.get("worksheet") else None
+        return replace(
+            self,
+            key=self.key or records.place(last["key"]),
+            submissions=self.submissions or [records.place(name) for name in last.get("submissions", [])],
+            worksheet=self.worksheet or (worksheet if worksheet and worksheet.exists() else None),
+            column=self.column or last.get("column"),
+            timeout=last.get("timeout", TIMEOUT) if self.timeout is None else self.timeout,
+        )
+
+    def remember(self, records: Records, total_max: float) -> None:
+        assert self.key
+        records.options = {
+            "key": records.relative(self.key),
+            "submissions": [records.relative(path) for path in self.submissions],
+            "worksheet": self.worksheet and records.relative(self.worksheet),
+            "column": self.column,
+            "timeout": self.timeout,
+            "sheets": records.options.get("sheets", {})
+            | {records.relative(path): "marks" for path in self.marks}
+            | {records.relative(path): "review" for path in self.review},
+        }
+        self._update(records.policy, total_max)
+
+    def _update(self, policy: Policy, total_max: float) -> None:
+        if self.late_penalty:
+            amount, is_percentage = self.late_penalty
+            policy.late_penalty = amount * total_max / 100 if is_percentage else amount
+        policy.extensions |= {student_id(one): days for one, days in self.extensions.items()}
+        policy.days_late |= {student_id(one): days for one, days in self.days_late.items()}
+        policy.adjustments |= {student_id(one): change for one, change in self.adjustments.items()}
+
+    def students_named(self) -> list[str]:
+        return [*self.extensions, *self.days_late, *self.adjustments]

@@ -1,0 +1,63 @@
+"""Noticing an exercise that the class got wrong in one way, which may mean that the key is what is wrong."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from dmlib.exercises.fields import fields_of, part_at
+from dmlib.exercises.forms import Number, Whole
+from dmlib.grading.assignment.key import Key
+from dmlib.grading.marks.answers import Answer
+from dmlib.grading.marks.scoring import Result, works
+from dmlib.text.blocks import Text
+from dmlib.text.messages import message
+
+FEWEST_ANSWERS = 3
+
+
+def _relations(given: float, accepted: float, tolerance: float, label: str) -> Iterator[str]:
+    if abs(given + accepted - 1) <= tolerance:
+        yield message("Their {label} is 1 minus the key's.", label=label)
+    if accepted and (ratio := float(f"{given / accepted:.2g}")) != 1:
+        yield message("Their {label} is about {ratio:g} times the key's.", label=label, ratio=ratio)
+    yield message("Their {label} differs from the key's by {step:.2g}.", label=label, step=given - accepted)
+
+
+def _kinds(answer: Answer) -> Iterator[str]:
+    """Descriptions of a wrong answer that other students' answers can share, the most telling first."""
+    if answer.verdict is None or answer.verdict:
+        return
+    for mistake in answer.verdict.mistakes:
+        yield message("They were told: {mistake}", mistake=Text(mistake).plain())
+    if answer.outcome == "malformed":
+        yield message("Their answers are not in the form asked for.")
+    reply, parts = (
+        answer.seen.reply if answer.seen and not answer.doubt else answer.replies[0],
+        answer.verdict.parts,
+    )
+    for field, is_right in zip(fields_of(answer.task, answer.variant) if parts else [], parts, strict=True):
+        if not is_right and (given := part_at(field.path, reply.value)) is not None:
+            if isinstance(field.form, Number | Whole):
+                yield from _relations(given, field.accepted, field.tolerance(field.accepted), field.label)
+            if any(parts):
+                yield message("They have {label} wrong, and another part right.", label=field.label)
+
+
+def suspect_exercises(key: Key, results: list[Result]) -> Iterator[str]:
+    for position, task in enumerate(key.tasks):
+        answers = [result.answers[position] for result in works(results)]
+        answers = [answer for answer in answers if answer.outcome not in ("", "blank", "failed")]
+        if task.kind == "explain" or task.name in key.annulled or len(answers) < FEWEST_ANSWERS:
+            continue
+        kinds = Counter(kind for answer in answers for kind in dict.fromkeys(_kinds(answer)))
+        kind, count = next((pair for pair in kinds.most_common() if pair[1] > len(answers) / 2), ("", 0))
+        if count:
+            template = (
+                "In {name}, {count} of {total} answers are wrong in the same way. {kind} "
+                "Check the key: dmlib amend can correct it or annul the exercise."
+            )
+            yield message(template, name=task.name, count=count, total=len(answers), kind=kind)
+        elif not any(answer.verdict for answer in answers):
+            template = (
+                "Nobody got {name} right, of {total} who answered. Check the key: dmlib amend can correct it."
+            )
+            yield message(template, name=task.name, total=len(answers))
