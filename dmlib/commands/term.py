@@ -45,7 +45,9 @@ def rubric(arguments: Namespace) -> None:
 
     rubrics = read_criteria(arguments.criteria) if arguments.criteria else RUBRICS
     write_project_sheet(read_roster(Sheet(arguments.roster)).values(), rubrics, arguments.out)
-    template = "Next: type each level, from 0 to 3, and your comments in {file}. Run: dmlib project {file} --out DIR"
+    template = (
+        "Next: type each level, from 0 to 3, and your comments in {file}. Run: dmlib project {file} --out DIR"
+    )
     print(message(template, file=arguments.out))
 
 

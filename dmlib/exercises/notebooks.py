@@ -30,8 +30,10 @@ HANDOUT_INTRODUCTION = """\
 
 The grader runs your notebook from the top, with no network and none of your files. Where that gives no value, it takes
 the one that `work.check` showed you. There are {points:g} points."""
-STEP_FOR_ONE = ("Run the folded cell. Type your student id in the cell after it, and run that. "
-"The id chooses your numbers.")
+STEP_FOR_ONE = (
+    "Run the folded cell. Type your student id in the cell after it, and run that. "
+    "The id chooses your numbers."
+)
 STEP_FOR_TEAM = (
     "Run the folded cell. Type the ids of **all** your team's members in the cell after it, and run that. "
     "Together they choose the team's numbers. Hand in one notebook for the team."

@@ -83,7 +83,11 @@ class Grading:
             if (name := OWN_SHEET.fullmatch(path.name)) and name[1] == kind
         )
         known = [records.place(name) for name, other in records.options["sheets"].items() if other == kind]
-        found = {path.resolve(): path for path in [*sorted(own), *known] if path.exists() and not records.is_as_written(path)}
+        found = {
+            path.resolve(): path
+            for path in [*sorted(own), *known]
+            if path.exists() and not records.is_as_written(path)
+        }
         others = [path for place, path in found.items() if place not in {path.resolve() for path in named}]
         return [(Sheet(path), True) for path in others] + [(Sheet(path), False) for path in named]
 

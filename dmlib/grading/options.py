@@ -49,7 +49,9 @@ class Options:
         records = Records.read(self.out) if (self.out / FILE).exists() else Records(self.out, "")
         last = records.options
         if not (self.key or last):
-            template = "{folder} remembers no grading. Give its key once more: dmlib grade KEY ZIP --out {folder}"
+            template = (
+                "{folder} remembers no grading. Give its key once more: dmlib grade KEY ZIP --out {folder}"
+            )
             raise ValueError(message(template, folder=self.out))
         worksheet = records.place(last["worksheet"]) if last.get("worksheet") else None
         return replace(

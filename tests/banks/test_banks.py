@@ -10,13 +10,13 @@ import pandas as pd
 import pytest
 
 from dmlib.exercises import DictOf, Practice
+from dmlib.exercises.boxes import box_text, read_boxes
 from dmlib.exercises.catalogue import lesson_names, load_bank
 from dmlib.exercises.data import Data, decode
 from dmlib.exercises.drawing import draw, task_of
-from dmlib.exercises.boxes import box_text, read_boxes
 from dmlib.exercises.fields import fields_of
-from dmlib.exercises.statements import fits_a_page, solution, statement
 from dmlib.exercises.replies import call, reply_to
+from dmlib.exercises.statements import fits_a_page, solution, statement
 from dmlib.exercises.verdicts import judge_function, judge_value
 
 STUDENTS = {"by hand": 20, "analyse": 8, "implement": 4}

@@ -27,7 +27,10 @@ def test_a_record_says_which_part_is_wrong(work):
     product = len(rows) / len(data.table)
     for name, value in data.flight.items():
         product *= (rows[name] == value).mean()
-    assert str(work.check("flight_products", {"no": product, "yes": 0.9})) == "◐ Partly right. Right: no. Look again at: yes."
+    assert (
+        str(work.check("flight_products", {"no": product, "yes": 0.9}))
+        == "◐ Partly right. Right: no. Look again at: yes."
+    )
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ CLASS = {"7": Student("007", "João Sá"), "12": Student("012", "Ana Reis")}
             "Turma:;AO-702\nSala:;3\n\nR.A.;Discente\n007;João Sá\n012;Ana Reis\nTotal de alunos: 2;\n",
             "cp1252",
         ),
+        ('Nº;Matr.;Nome civil\n1;="007";João Sá\n;Turma B;\nNº;Matr.;Nome civil\n2;012;Ana Reis\n', "utf-8"),
         ("id,name\n007,João Sá\n012,Ana Reis\n", "utf-8"),
         (
             "Lista de presença;;\r\n;;\r\nNº;MATRÍCULA;Nome do aluno\r\n1;007;João Sá\r\n2;012;Ana Reis\r\n;;\r\n",
@@ -58,6 +59,7 @@ def test_a_roster_in_a_workbook(tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
+        ("Nº;Cartão;Nome\n1;20271;A\n2;20272;B\n", "numbers the rows"),
         ("who,name\nx,A\n", "needs a column called 'id'"),
         ("id,name\n07,A\n7,B\n", "row 3: the id 7 is already"),
         ("id,name\n1,A\n,B\n", "row 3: B has no id"),

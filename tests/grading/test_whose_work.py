@@ -117,7 +117,9 @@ def test_an_email_tells_namesakes_apart(upload, tmp_path):
 
 
 @pytest.mark.parametrize("roster", [ROSTER, ()])
-def test_a_groups_grade_goes_to_its_members_and_not_to_the_participant_of_its_number(upload, roster, tmp_path):
+def test_a_groups_grade_goes_to_its_members_and_not_to_the_participant_of_its_number(
+    upload, roster, tmp_path
+):
     assert column(upload("group.zip", "group-worksheet.csv", *roster)) == [JOAO, JOAO, ZE, ZE]
     assert ZipFile(tmp_path / "results" / "feedback.zip").namelist() == [
         "Equipe B_2_assignsubmission_file_/feedback.html",
@@ -128,7 +130,12 @@ def test_a_groups_grade_goes_to_its_members_and_not_to_the_participant_of_its_nu
 
 
 def test_a_groups_file_with_the_id_of_another_groups_member_is_reviewed(upload, tmp_path):
-    worksheet = changed(tmp_path, "group-worksheet.csv", 's1003@example.invalid,"Submitted for grading -  - ","Equipe A"', 's1003@example.invalid,,"Equipe C"')
+    worksheet = changed(
+        tmp_path,
+        "group-worksheet.csv",
+        's1003@example.invalid,"Submitted for grading -  - ","Equipe A"',
+        's1003@example.invalid,,"Equipe C"',
+    )
     assert column(upload("group.zip", worksheet, *ROSTER)) == [JOAO, JOAO, "", ""]
     assert "in another group" in read_grades(tmp_path / "results")[2]["reason"]
 

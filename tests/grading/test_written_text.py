@@ -75,13 +75,19 @@ BLANK = {
     "windows": lambda cells: [cell.update(source=cell["source"].replace("\n", "\r\n")) for cell in cells],
     "remark": lambda cells: cells.insert(0, markdown("Professor, veja o anexo.")),
 }
+ELSEWHERE = {
+    "comment_above": lambda cells: cells.insert(-2, code(f"# Resposta da 4: {TEXT} comment_above")),
+    "string_above": lambda cells: cells.insert(-2, code(f'resposta = """{TEXT} string_above"""')),
+    "opening": lambda cells: cells[0].update(source=f"{cells[0]['source']}\n\n{TEXT} opening"),
+    "above_folded": lambda cells: cells.insert(1, markdown(f"{TEXT} above_folded")),
+}
 
 
 @pytest.fixture(scope="module")
 def room(tmp_path_factory):
     need_sandbox()
     room = Classroom(tmp_path_factory.mktemp("quiz"))
-    for student, change in (PLACES | BLANK).items():
+    for student, change in (PLACES | BLANK | ELSEWHERE).items():
         book = room.notebook(student)
         change(book["cells"])
         room.hand_in(f"{student}.ipynb", book)
@@ -106,6 +112,11 @@ def test_text_is_found_wherever_it_was_typed(room, student):
 @pytest.mark.parametrize("student", BLANK)
 def test_blank_means_that_nothing_was_added(room, student):
     assert (room.rows[student]["status"], room.rows[student]["why"]) == ("graded", "0")
+
+
+@pytest.mark.parametrize("student", ELSEWHERE)
+def test_prose_in_another_place_is_shown_when_the_answer_is_blank(room, student):
+    assert f"{student} why" in room.page("report.html") and f"{TEXT} {student}" in room.page("written.html")
 
 
 def test_a_pointer_and_the_text_that_it_points_to_are_both_shown(room):

@@ -48,7 +48,9 @@ def next_step(
         template = "Say how late the work of {id} is, with: {command} --days-late {id}=DAYS"
         return message(template, id=unknown[0].entry.student, command=command)
     if worksheet and worksheet.is_moodle:
-        template = "In Moodle, upload the grading worksheet {grades} and the feedback files {feedback}.\n{regrade}"
+        template = (
+            "In Moodle, upload the grading worksheet {grades} and the feedback files {feedback}.\n{regrade}"
+        )
         return message(
             template, grades=folder / "upload.csv", feedback=folder / "feedback.zip", regrade=message(REGRADE)
         )

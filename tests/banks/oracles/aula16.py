@@ -3,6 +3,7 @@
 from statistics import fmean
 
 import numpy as np
+import scipy.stats
 from sklearn.metrics import accuracy_score, precision_score
 
 from tests.banks.oracles.aula15 import probability_of_bad
@@ -43,3 +44,20 @@ def easy_cases(data):
         "kept": kept.mean(),
         "honest": accuracy_score(data.test.Status, predicted),
     }
+
+
+def supported_claim(data):
+    """From the rows' gains themselves, and with the option found by its words."""
+    gains = np.repeat(
+        [1, -1, 0], [data.only_model, data.only_baseline, data.rows - data.only_model - data.only_baseline]
+    )
+    low, high = gains.mean() + np.array([-1.96, 1.96]) * scipy.stats.sem(gains, ddof=0)
+    words = (
+        "cannot tell"
+        if low < 0 < high
+        else "is more accurate than"
+        if gains.sum() > 0
+        else "is less accurate"
+    )
+    (letter,) = ("ABCD"[i] for i, text in enumerate(data.options["claim"]) if words in text)
+    return {"low": low, "high": high, "claim": letter}
