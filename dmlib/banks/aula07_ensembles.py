@@ -405,14 +405,15 @@ EXERCISES = [
         title="How many rounds?",
         statement="""
             `data.train` and `data.valid` are your own samples of the simulated radar signals. Fit
-            `AdaBoost(n_estimators=15, max_depth=2)` for `emitter` on the training rows. After how many
-            `"rounds"`, from 1 to 15, is the validation error lowest, and what is that `"error"`, from 0 to 1?
-            On a tie, take the fewest rounds.
+            `AdaBoost(n_estimators=15, max_depth=2)`, from `dmlib.classification`, for `emitter` on the
+            training rows. After how many `"rounds"`, from 1 to 15, is the validation error lowest, and what
+            is that `"error"`, from 0 to 1? On a tie, take the fewest rounds.
         """,
         hint="`model.staged_predict(X)` gives the predictions after round 1, after round 2, and so on.",
         generate=lambda rng: sample_data(rng, radar(), train=200, valid=200),
         solution=analyse_rounds,
         form=Record({"rounds": Whole(), "error": Number(decimals=3)}),
+        partial_credit=False,
         mistakes={
             "This is a position counted from 0. The first stage is the model after one round.": counted_from_zero,
             **measured_on_training_rows(analyse_rounds, "valid", why="which cannot show overfitting"),

@@ -269,7 +269,7 @@ EXERCISES = [
         form=Record(
             {"support": Number(decimals=2), "confidence": Number(decimals=2), "lift": Number(decimals=2)}
         ),
-        weights={"support": 1, "confidence": 2, "lift": 2},
+        weights={"support": 1, "confidence": 2, "lift": 3},
         mistakes={
             "This is the confidence of the reverse rule: divide by the body's count, not the head's.": (
                 lambda data: rule_measures(data, reverse=True)
@@ -438,10 +438,11 @@ EXERCISES = [
         name="best_rule_held_out",
         title="Does the best rule hold up?",
         statement="""
-            `data.mining` and `data.held_out` are your own samples of IBM's fictional telephone customers. Turn
-            their rows into baskets with `table_baskets`, from `dmlib.association`, cutting `tenure` at 12 and 36.
-            In `data.mining`, at a minimum support of 5%, find the most confident rule whose head is exactly
-            `churn=Yes`. Report that one rule's confidence, from 0 to 1, in each sample: `"mined"` and `"held_out"`.
+            `data.mining` and `data.held_out` are your own samples of IBM's fictional telephone customers.
+            Turn their rows into baskets with `table_baskets`, from `dmlib.association`, cutting `tenure` at
+            12 and 36 (a value on a cut goes to the interval above it). In `data.mining`, at a minimum support
+            of 5%, find the most confident rule whose head is exactly `churn=Yes`. Report that one rule's
+            confidence, from 0 to 1, in each sample: `"mined"` and `"held_out"`.
         """,
         hint="Do not mine the second sample. Take its baskets that hold the rule's body, and count the leavers.",
         generate=draw_customers,

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import cache
 from itertools import permutations
 
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dmlib.exercises import DictOf, Practice
+from dmlib.exercises import DictOf, ListOf, Practice
 from dmlib.exercises.boxes import box_text, read_boxes
 from dmlib.exercises.catalogue import lesson_names, load_bank
 from dmlib.exercises.data import Data, decode
@@ -17,6 +18,7 @@ from dmlib.exercises.drawing import draw, task_of
 from dmlib.exercises.fields import fields_of
 from dmlib.exercises.replies import call, reply_to
 from dmlib.exercises.statements import fits_a_page, solution, statement
+from dmlib.exercises.tasks import Variant
 from dmlib.exercises.verdicts import judge_function, judge_value
 
 STUDENTS = {"by hand": 20, "analyse": 8, "implement": 4}
@@ -145,10 +147,12 @@ def test_a_student_gets_the_same_data_however_the_id_is_typed(name):
 def test_a_constant_guess_earns_little(key):
     """Each field is guessed as its commonest value among the other students."""
     task = task_of(EXERCISES[key], variants(key))
-    if not task.partial_credit:
-        return test_a_classmates_answer_mostly_fails(key)
+    task = task if task.partial_credit else replace(task, form=ListOf(task.form), labels=[], weights=[])
+    drawn = [
+        v if task.partial_credit else Variant(expected=[v.expected]) for v in variants(key)
+    ]  # or one field
     earned = 0
-    for same_field in zip(*(fields_of(task, variant) for variant in variants(key)), strict=True):
+    for same_field in zip(*(fields_of(task, variant) for variant in drawn), strict=True):
         for mine in same_field:
             others = [field.accepted for field in same_field if field is not mine]
             guess = max(others, key=lambda value: sum(mine.form.same(value, other) for other in others))

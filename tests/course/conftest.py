@@ -1,9 +1,13 @@
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from playwright.sync_api import sync_playwright
 
-from tests.support import need
+from tests.support import ROOT, need
 
 
 @pytest.fixture(scope="module")
@@ -12,3 +16,14 @@ def browser():
     need(program, "Chromium or Chrome is not on the PATH.")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture(scope="session")
+def site():
+    """The site that `make book` builds, brought up to date."""
+    command = [Path(sys.executable).with_name("jupyter-book"), "build", ROOT, "-W", "--keep-going", "-nq"]
+    (ROOT / "_build").mkdir(exist_ok=True)
+    with FileLock(ROOT / "_build" / ".lock"):  # another process of the tests may be building it too
+        build = subprocess.run(command, capture_output=True, text=True)
+    assert build.returncode == 0, build.stdout + build.stderr
+    return ROOT / "_build" / "html"

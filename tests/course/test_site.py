@@ -1,10 +1,7 @@
 """The built site, in a real browser."""
 
-import subprocess
-import sys
 from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 from threading import Thread
 from urllib.parse import unquote, urlsplit
 
@@ -33,15 +30,6 @@ PAGES = list(listed(yaml.safe_load((ROOT / "_toc.yml").read_bytes())))
 class Quiet(SimpleHTTPRequestHandler):
     def log_message(self, *_):
         pass
-
-
-@pytest.fixture(scope="module")
-def site():
-    """The site that `make book` builds, brought up to date."""
-    command = [Path(sys.executable).with_name("jupyter-book"), "build", ROOT, "-W", "--keep-going", "-nq"]
-    build = subprocess.run(command, capture_output=True, text=True)
-    assert build.returncode == 0, build.stdout + build.stderr
-    return ROOT / "_build" / "html"
 
 
 @pytest.fixture(scope="module")
@@ -108,7 +96,7 @@ def test_a_page_typesets_its_maths_and_fits_a_phone(visit, name):
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
     prose = page.evaluate("""() => {
         const article = document.querySelector("article").cloneNode(true);
-        article.querySelectorAll("pre, code, .math, .sig, style").forEach(element => element.remove());
+        article.querySelectorAll("pre, code, .math, .sig, style, script").forEach(element => element.remove());
         return article.textContent;
     }""")
     assert "\\" not in prose and "$$" not in prose and "**" not in prose and "|--" not in prose

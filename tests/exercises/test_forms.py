@@ -150,6 +150,8 @@ def test_an_assignment_fixes_only_the_lengths_and_keys_that_give_nothing_away():
     numbers, by_label = ListOf(Number()), DictOf(Number())
     assert numbers.fitted([[1, 2], [3, 4]], "").length == 2 and numbers.fitted([[1], [3, 4]], "") == numbers
     assert SetOf(Whole()).fitted([[1], [2]], "") == SetOf(Whole())
-    assert by_label.fitted([{"no": 1}, {"no": 2}], 'Give "no".') == Record({"no": Number()})
+    assert by_label.fitted([{"no": 1}, {"no": 2}], 'Give "no".') == Record(
+        {"no": Number()}, allows_blanks=True
+    )
     assert by_label.fitted([{"no": 1}, {"no": 2}], "Which class is not there?") == by_label
     assert by_label.fitted([{"no": 1}, {"yes": 2}], "no or yes?") == by_label

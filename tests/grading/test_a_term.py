@@ -327,7 +327,8 @@ def test_the_project_is_marked_on_the_instructors_own_criteria_and_each_student_
     criteria, sheet = tmp_path / "criteria.csv", tmp_path / "project.xlsx"
     assert dmlib("criteria", "--out", criteria) == 0 and len(pd.read_csv(criteria)) == 12
     text = "parte;critério;peso;individual;nível 0;nível 1;nível 2;nível 3\n"
-    text += "relatório;Dados;30%;;=Nada;Poucos;Bons;Ótimos\nrelatório;Modelo;10;não;Sem;Um;Dois;<Três>\napresentação;Fala;1;sim;a;b;c;d\n"
+    text += "relatório;Dados;30%;;=Nada;Poucos;Bons;Ótimos\nrelatório;Modelo;10;não;Sem;Um;Dois;<Três>\n"
+    text += "apresentação;Fala;1;sim;a;b;c;d\n"
     options = "--roster", saved(tmp_path / "t.csv", ROSTER), "--criteria", saved(criteria, text)
     assert dmlib("rubric", *options, "--out", sheet) == 0
     assert [row["Dados"] for row in sheet_rows(sheet)][:6] == [

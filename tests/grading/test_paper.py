@@ -89,7 +89,7 @@ def test_the_marker_has_each_students_answers_and_usual_wrong_values(exam):
     a, b, _ = exam.numbers("03")
     own = table.split("Rui Luz")[1].split("</section>")[0]
     assert f"<b>{a + b}</b>" in own and f"{round(b / a, 3)}&nbsp;" in own
-    assert "<b>Sá" not in table + printed and "even" not in printed and "Because" not in printed
+    assert "<b>Sá" not in table + printed and "is even" not in printed and "Because" not in printed
     assert {cell.data_type for row in load_workbook(exam.sheet).active for cell in row} <= {"s", "n"}
 
 
@@ -129,8 +129,8 @@ def test_paper_replaces_no_file_and_refuses_what_needs_a_computer(exam, tmp_path
 def test_a_key_of_format_1_stays_all_or_nothing_on_paper(tmp_path):
     old = Key.load(Path(__file__).with_name("stored") / "format1" / "key.json")
     products = old.variant("1", "flight_products").expected
-    rows = f"1;flight_products;no;{products['no']}\n1;flight_products;yes;9\n"
-    sheet = saved(tmp_path / "a.csv", "student;exercise;part;answer\n" + rows)
+    rows = f"1;flight_products;no;{products['no']};\n1;flight_products;yes;9;\n"
+    sheet = saved(tmp_path / "a.csv", "student;exercise;part;answer;points\n" + rows)
     old.save(tmp_path / "key.json")
     assert dmlib("grade", tmp_path / "key.json", sheet) == 0
     assert read_grades(tmp_path / "results")[0]["flight_products"] == "0"

@@ -144,7 +144,7 @@ def test_late_files_are_added_and_nothing_changes_in_silence(room, tmp_path, cap
         in capsys.readouterr().out
     )
     room.grade()
-    assert "had a file last time: 0011" in capsys.readouterr().out
+    assert "had a file last time, and have none now: 0011" in capsys.readouterr().out
     for points in (1, 0.5):
         marks = saved(tmp_path / "m.csv", f"student,exercise,points\n11,add,{points}\n")
         assert (

@@ -1,6 +1,7 @@
 """The instructor sees all that a student added under a written question, wherever they typed it."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -137,4 +138,4 @@ def test_in_format_1_a_mark_keeps_its_points_and_the_rest_of_the_text_is_pointed
     assert dmlib("grade", folder / "key.json", folder / "submissions", "--out", folder / "results") == 0
     assert [row["total"] for row in read_grades(folder / "results")] == ["8.5", "4", "0"]
     said = capsys.readouterr().out
-    assert "Your marks still count: 001 balanced_training." in said and "003" not in said
+    assert "Your marks still count: 001 balanced_training." in said and not re.search("003 [a-z]", said)

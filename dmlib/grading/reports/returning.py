@@ -33,12 +33,10 @@ def grades(key: Key, results: list[Result]) -> Iterator[Grade]:
         if result.total is None or result.earned is None:
             continue
         entry = result.entry
-        if (
-            entry.account
-            or not entry.unlisted
-            or result.changes.adjustment
-            or len(entry.unlisted) < _without_row(result, results)
-        ):
+        is_among_unlisted = (
+            not entry.account and entry.unlisted and len(entry.unlisted) >= _without_row(result, results)
+        )
+        if not is_among_unlisted or result.changes.adjustment:
             yield Grade(label(result), entry.account, result.total / key.total_max, _items(result, True))
         for account in entry.unlisted if entry.is_first else []:
             share = (result.earned - result.penalty) / key.total_max
