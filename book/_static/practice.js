@@ -34,7 +34,7 @@
   }
 
   function ownsExercises(link, lesson) {
-    return new URL(link.parentElement.querySelector("li a")?.href ?? link.href).pathname.includes(`${lesson}_exercises`);
+    return new URL(link.parentElement.querySelector(":scope ul a")?.href ?? link.href).pathname.includes(`${lesson}_exercises`);
   }
 
   function replace(element, html) {

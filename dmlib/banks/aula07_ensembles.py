@@ -413,7 +413,6 @@ EXERCISES = [
         generate=lambda rng: sample_data(rng, radar(), train=200, valid=200),
         solution=analyse_rounds,
         form=Record({"rounds": Whole(), "error": Number(decimals=3)}),
-        partial_credit=False,
         mistakes={
             "This is a position counted from 0. The first stage is the model after one round.": counted_from_zero,
             **measured_on_training_rows(analyse_rounds, "valid", why="which cannot show overfitting"),

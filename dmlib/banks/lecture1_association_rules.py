@@ -269,7 +269,7 @@ EXERCISES = [
         form=Record(
             {"support": Number(decimals=2), "confidence": Number(decimals=2), "lift": Number(decimals=2)}
         ),
-        weights={"support": 1, "confidence": 2, "lift": 3},
+        partial_credit=False,
         mistakes={
             "This is the confidence of the reverse rule: divide by the body's count, not the head's.": (
                 lambda data: rule_measures(data, reverse=True)

@@ -54,7 +54,7 @@ def _in_words(value: Any) -> str:
 
 def _matrix(rows: list[list[float]]) -> str:
     body = r" \\ ".join(" & ".join(latex(cell_text(x)) for x in row) for row in rows)
-    return rf"\begin{{pmatrix}} {body} \end{{pmatrix}}"
+    return rf"\begin{{bmatrix}} {body} \end{{bmatrix}}"
 
 
 def _in_a_sentence(value: Any) -> str | None:
@@ -74,7 +74,7 @@ def _below(name: str, value: Any, is_alone: bool) -> Iterator[str]:
     if (short := _in_a_sentence(value)) is not None:
         yield f"{_title(name)} = {short}"
         return
-    if not (is_alone and isinstance(value, pd.DataFrame)):
+    if not (isinstance(value, pd.DataFrame) and (is_alone or name == "table")):
         yield f"{_title(name)}:"
     if isinstance(value, pd.DataFrame):
         is_numbered = value.index.equals(pd.RangeIndex(len(value)))

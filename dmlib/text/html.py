@@ -8,6 +8,9 @@ from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
+# A browser stretches brackets only with a font for maths, so the page's style draws them.
+MATRIX = re.compile(r"<mo[^>]*>&#x0005B;</mo><mtable>((?:(?!<mtable).)*?)</mtable><mo[^>]*>&#x0005D;</mo>")
+
 
 @lru_cache(maxsize=4096)
 def _mathml(latex: str, display: bool) -> str:
@@ -16,6 +19,7 @@ def _mathml(latex: str, display: bool) -> str:
         mathml = str(convert(latex, display="block" if display else "inline"))
     except Exception:  # the converter has an exception class for each kind of LaTeX that it lacks
         return f"<code>{escape(latex)}</code>"
+    mathml = MATRIX.sub(r'<mtable class="matrix">\1</mtable>', mathml)
     return re.sub(r"<(?!/?(?:m[a-z]+|none)\b)", "&lt;", mathml)  # it leaves the inside of \text{} unescaped
 
 

@@ -143,21 +143,27 @@ def test_a_student_gets_the_same_data_however_the_id_is_typed(name):
     assert shown[0] == shown[1] and len(set(shown)) > 1
 
 
-@of_kind("by hand", "analyse")
-def test_a_constant_guess_earns_little(key):
-    """Each field is guessed as its commonest value among the other students."""
-    task = task_of(EXERCISES[key], variants(key))
-    task = task if task.partial_credit else replace(task, form=ListOf(task.form), labels=[], weights=[])
-    drawn = [
-        v if task.partial_credit else Variant(expected=[v.expected]) for v in variants(key)
-    ]  # or one field
+def share_by_guessing(exercise, drawn):
+    """What a student earns who gives, in each field, its commonest value among the other students."""
+    task = task_of(exercise, drawn)
+    if not task.partial_credit:  # the whole answer as one field
+        task = replace(task, form=ListOf(task.form), labels=[], weights=[])
+        drawn = [Variant(expected=[variant.expected]) for variant in drawn]
     earned = 0
     for same_field in zip(*(fields_of(task, variant) for variant in drawn), strict=True):
         for mine in same_field:
             others = [field.accepted for field in same_field if field is not mine]
             guess = max(others, key=lambda value: sum(mine.form.same(value, other) for other in others))
             earned += mine.weight * mine.form.same(guess, mine.accepted) / len(same_field)
-    assert earned < 0.3
+    return earned
+
+
+@of_kind("by hand", "analyse")
+def test_a_constant_guess_earns_little(key):
+    exercise, drawn = EXERCISES[key], variants(key)
+    if share_by_guessing(exercise, drawn) >= 0.3:  # a few students can agree by chance, so measure it on more
+        drawn = drawn + [draw(exercise, "more", str(student)) for student in range(40)]
+    assert share_by_guessing(exercise, drawn) < 0.3
 
 
 @of_kind("by hand")
