@@ -3,36 +3,38 @@ BIN := .venv/bin
 READY := .venv/.ready
 # nbgrader would add itself to JupyterLab, so the benchmarks have an environment of their own.
 BENCH := .venv/bench/bin/python
+# In a folder that `dmlib start` made, this file names the installed programs, and there is nothing to install.
+-include installed.mk
 
 .PHONY: book serve lab test lint refresh slides pdf bench
 
 book: $(READY)  ## Build the site
-	$(BIN)/jupyter-book build . --all -W --keep-going -n -q
+	"$(BIN)"/jupyter-book build . --all -W --keep-going -n -q
 	@echo "Open $(CURDIR)/_build/html/index.html, or run: make serve"
 
 serve: book  ## Serve the site to this computer only
-	$(BIN)/python -m http.server 8000 --bind 127.0.0.1 --directory _build/html
+	"$(BIN)"/python -m http.server 8000 --bind 127.0.0.1 --directory _build/html
 
 lab: $(READY)  ## Open the lessons in JupyterLab
-	$(BIN)/python -m jupyterlab lessons
+	"$(BIN)"/python -m jupyterlab lessons
 
 test: $(READY)  ## Run every test, and every notebook against its stored outputs
-	$(BIN)/python -m pytest -n auto --maxprocesses 4
+	"$(BIN)"/python -m pytest -n auto --maxprocesses 4
 
 lint: $(READY)  ## Check style, types and the direction of imports
-	$(BIN)/ruff check .
-	$(BIN)/ruff format --check .
-	$(BIN)/mypy
-	$(BIN)/lint-imports
+	"$(BIN)"/ruff check .
+	"$(BIN)"/ruff format --check .
+	"$(BIN)"/mypy
+	"$(BIN)"/lint-imports
 
 refresh: $(READY)  ## Run the lessons again and regenerate the practice notebooks; ONLY=aula01 for one
-	$(BIN)/python tools/refresh.py $(ONLY)
+	"$(BIN)"/python tools/refresh.py $(ONLY)
 
 slides: $(READY)  ## Make a deck for each lesson
-	$(BIN)/dmlib slides lessons/*.ipynb --out _build/slides
+	"$(BIN)"/dmlib slides lessons/*.ipynb --out _build/slides
 
 pdf: $(READY)  ## Make the book as a PDF; needs XeLaTeX
-	$(BIN)/jupyter-book build . --builder latex --all -W --keep-going -q
+	"$(BIN)"/jupyter-book build . --builder latex --all -W --keep-going -q
 	$(MAKE) -C _build/latex LATEXMKOPTS="-silent -halt-on-error"
 	@echo "Open $(CURDIR)/_build/latex/course.pdf"
 
@@ -43,9 +45,9 @@ bench:  ## Time the methods and the grader beside their peers; leave the machine
 	$(BENCH) -m benchmarks.methods --times 10
 	$(BENCH) -m benchmarks.grading
 
-$(READY): requirements.txt pyproject.toml
+.venv/.ready: requirements.txt pyproject.toml
 	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'Python 3.11 or later is needed: try make PYTHON=python3.12')"
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -r requirements.txt
-	$(BIN)/python -m pip install --quiet --no-deps -e .
+	"$(BIN)"/python -m pip install --quiet -r requirements.txt
+	"$(BIN)"/python -m pip install --quiet --no-deps -e .
 	@touch $@

@@ -100,6 +100,8 @@ parts:
       - file: book/data
       - file: book/own_data
       - file: book/instructors
+      - file: book/exams
+      - file: book/term
       - file: book/grading
       - file: book/own_exercises
       - file: book/speed

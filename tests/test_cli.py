@@ -1,7 +1,10 @@
+import re
+import shlex
 import subprocess
 import sys
+import sysconfig
 
-from dmlib.cli import main
+from dmlib.cli import main, parser
 from tests.support import ROOT
 
 
@@ -30,3 +33,16 @@ def test_the_readmes_example_prints_what_the_readme_shows(capsys):
     program, output = (readme.split(f"```{kind}\n")[1].split("```")[0] for kind in ("python", "text"))
     exec(program, {})
     assert capsys.readouterr().out == output
+
+
+def test_every_command_in_the_guides_is_valid_in_a_started_folder(tmp_path):
+    assert main(["start", str(tmp_path)]) == 0
+    guides = [path for path in (tmp_path / "book").glob("*.md") if path.stem not in ("contributing", "speed")]
+    text = "\n".join(path.read_text(encoding="utf-8") for path in guides).replace("\\\n", " ")
+    commands = re.findall(r"^dmlib (.*)", text, re.M)
+    assert len(commands) > 15 and all(parser().parse_args(shlex.split(command)) for command in commands)
+    for target in {"book", "pdf", *re.findall(r"(?:^|`)make (\w+)(?:`|$)", text, re.M)}:
+        plan = subprocess.check_output(
+            ["make", "--dry-run", "--ignore-errors", target], cwd=tmp_path, text=True
+        )
+        assert f'"{sysconfig.get_path("scripts")}"/' in plan and "pip install" not in plan

@@ -1,13 +1,14 @@
 """Commands on the course's material."""
 
 import shutil
+import sysconfig
 from argparse import Namespace
 from pathlib import Path
 
 from dmlib.commands.arguments import Add, command
 
 PACKAGE = Path(__file__).resolve().parent.parent
-COURSE = ("lessons", "book", "_config.yml", "_toc.yml")
+COURSE = ("lessons", "book", "_config.yml", "_toc.yml", "Makefile")
 
 
 def _start_arguments(add: Add) -> None:
@@ -16,7 +17,7 @@ def _start_arguments(add: Add) -> None:
 
 @command(_start_arguments)
 def start(arguments: Namespace) -> None:
-    """Copy the course (lessons, book and configuration) into a folder. No file is overwritten."""
+    """Copy the course (lessons, book, configuration and Makefile) into a folder. No file is overwritten."""
     source = PACKAGE / "course" if (PACKAGE / "course").is_dir() else PACKAGE.parent
     paths = [
         path for name in COURSE for path in [source / name, *(source / name).rglob("*")] if path.is_file()
@@ -27,6 +28,8 @@ def start(arguments: Namespace) -> None:
     for file in new:
         (arguments.folder / file).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source / file, arguments.folder / file)
+    if not (settings := arguments.folder / "installed.mk").exists():
+        settings.write_text(f"BIN := {sysconfig.get_path('scripts')}\nREADY :=\n", encoding="utf-8")
     print(
         f"Copied {len(new)} files to {arguments.folder}, and left {len(files) - len(new)} that were already there."
     )

@@ -7,7 +7,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from dmlib.exercises.fields import Path, fields_of, subforms
+from dmlib.exercises.fields import Steps, fields_of, subforms
 from dmlib.exercises.forms import (
     LETTER,
     LETTERS,
@@ -81,7 +81,7 @@ def _value(form: Form, text: str) -> Any:
     return text
 
 
-def _assembled(form: Form, path: Path, values: dict[Path, Any]) -> Any:
+def _assembled(form: Form, path: Steps, values: dict[Steps, Any]) -> Any:
     parts = {step: _assembled(part, (*path, step), values) for step, part in subforms(form).items()}
     return values[path] if not parts else parts if isinstance(form, Record) else list(parts.values())
 

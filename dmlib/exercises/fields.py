@@ -9,7 +9,7 @@ from dmlib.exercises.forms import Form, Label, ListOf, Number, Record, UpToSign
 from dmlib.exercises.tasks import Task, Variant
 from dmlib.text.messages import message
 
-Path = tuple[str | int, ...]
+Steps = tuple[str | int, ...]  # the keys and positions that lead to a part of an answer
 # Answers count as different only this many tolerances apart, so that no value can pass for both.
 CLEARANCE = 2
 
@@ -22,11 +22,11 @@ class Field:
     The fields that share a ``vector`` are also accepted with all their signs flipped.
     """
 
-    path: Path
+    path: Steps
     label: str
     form: Form
     weight: Fraction
-    vector: Path | None
+    vector: Steps | None
     accepted: Any
     mistakes: dict[str, Any]
 
@@ -39,7 +39,7 @@ class Field:
         return differs and not (isinstance(self.form, Label) and len(self.form.options) == 2)
 
 
-def part_at(path: Path, value: Any) -> Any:
+def part_at(path: Steps, value: Any) -> Any:
     """A part of an answer that was read, or None if it was left blank."""
     for step in path:
         value = None if value is None else value[step]
@@ -54,8 +54,8 @@ def subforms(form: Form) -> dict[Any, Form]:
 
 
 def _leaves(
-    form: Form, path: Path, weight: Fraction, weights: Sequence[float] = ()
-) -> Iterator[tuple[Path, Form, Fraction, Path | None]]:
+    form: Form, path: Steps, weight: Fraction, weights: Sequence[float] = ()
+) -> Iterator[tuple[Steps, Form, Fraction, Steps | None]]:
     if not (parts := subforms(form)):
         yield path, form, weight, None
     shares = [Fraction(str(share)) for share in weights or [1] * len(parts)]
@@ -64,7 +64,7 @@ def _leaves(
             yield *leaf, path if isinstance(form, UpToSign) else vector  # type: ignore[misc]
 
 
-def _label(path: Path) -> str:
+def _label(path: Steps) -> str:
     names = [step.replace("_", " ") for step in path if isinstance(step, str)]
     places = [str(step + 1) for step in path if isinstance(step, int)]
     if not places:

@@ -13,6 +13,7 @@ from dmlib.exercises.fields import Field, fields_of
 from dmlib.exercises.forms import LETTER, LETTERS, Choice, Label, Number, Partition, SetOf, Whole
 from dmlib.exercises.statements import fits_a_page, solution, statement
 from dmlib.exercises.tasks import Task, Variant
+from dmlib.text.blocks import Text
 from dmlib.text.html import to_html
 from dmlib.text.messages import message
 
@@ -76,7 +77,7 @@ def _signed(field: Field, fields: list[Field], mistake: str | None = None) -> An
 
 
 def _box(field: Field, fields: list[Field], weight: int) -> str:
-    """The first alternative that matches wins, so the right ones come first."""
+    """The first alternative that matches wins, so the right ones come first. Feedback pops up as plain text."""
     form = field.form
     alternatives = dict.fromkeys(_spellings(field, _signed(field, fields)), "=")
     feedback: dict[str, str] = {}
@@ -84,7 +85,7 @@ def _box(field: Field, fields: list[Field], weight: int) -> str:
         if field.reveals(text) or (len(fields) == 1 and not form.same(field.mistakes[text], field.accepted)):
             for spelling in _spellings(field, _signed(field, fields, text)):
                 alternatives.setdefault(spelling, "%0%")
-                feedback.setdefault(spelling, "#" + _escaped(to_html(text, for_mathjax=True, inline=True)))
+                feedback.setdefault(spelling, "#" + _escaped(escape(Text(text).plain())))
     kind = "NUMERICAL" if isinstance(form, Number | Whole) else "SHORTANSWER"
     if isinstance(form, Choice) or (isinstance(form, Label) and form.options and form != LETTER):
         options = form.letters if isinstance(form, Choice) else list(form.options)
@@ -125,6 +126,7 @@ def _question(quiz: Element, task: Task, variant: Variant, number: int) -> None:
         f"<p>{_html_text(f.label)}: {_box(f, fields, int(f.weight * whole))} <small>{_html_text(_hint(f))}</small></p>"
         for f in fields
     ]
+    lines.append(f"<p><small>{message('Type numbers as decimals, not as fractions.')}</small></p>")
     question = SubElement(quiz, "question", type="cloze")
     _text(question, "name", f"{task.name} {number:03}")
     _text(question, "questiontext", _html(statement(task, variant)) + "\n".join(lines), format="html")

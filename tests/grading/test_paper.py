@@ -165,7 +165,8 @@ def test_a_wrong_key_is_pointed_out_and_amended_on_the_same_data(tmp_path, capsy
 
 def test_an_annulled_exercise_gives_its_points_to_all_who_handed_in(exam, capsys):
     for student in ("01", "02", "03"):
-        exam.type(student, "answer", student, 7 * int(student) ** 3, "-")
+        a, b, _ = exam.numbers(student)
+        exam.type(student, "answer", (a + b) * 10 ** int(student), 7 ** (2 * int(student)), "-")
         exam.type(student, "points", None, None, None, 0)
     exam.type("03", "points", 0.5)
     exam.grade()
@@ -230,11 +231,10 @@ def test_a_quiz_has_a_question_for_each_variant_and_lists_what_it_left_out(exam,
         "$course$/top/Exam/pair",
         "$course$/top/Exam/odd",
     ]
-    for question, variant in zip(questions[1:31], exam.key.pools["pair"], strict=True):
-        a, b = decode(variant.data).values()
-        feedback = (
-            r'Turn <span class="math inline">\(\frac{b\}{a\}\)</span> over: \#1 &#126; &amp;lt;b&amp;gt;.'
-        )
+    distinct = dict.fromkeys(tuple(decode(variant.data).values()) for variant in exam.key.pools["pair"])
+    named = [question for question in questions if (question.findtext("name/text") or "").startswith("pair")]
+    for question, (a, b) in zip(named, distinct, strict=True):
+        feedback = r"Turn b/a over: \#1 &#126; &amp;lt;b&amp;gt;."
         ratio = f"{{1:NUMERICAL:={a / b:.12g}:0.000999~%0%{b / a:.12g}:0.000999#{feedback}}}"
         text = question.findtext("questiontext/text")
         assert f"{{1:NUMERICAL:={a + b}:0}}" in text and ratio in text and f"of {a} and {b}" in text

@@ -53,7 +53,7 @@ def test_a_moodle_round_from_the_zip_to_the_worksheet(room, tmp_path, capsys):
     assert uploaded(room)[2][3:] == [
         "100,00",
         "-",
-        "add: 0.5/1 (Só errou a soma); doubled: 1/1; mean: 1/1; why: 0/2",
+        "add: 0.5/1 «Só errou a soma»; doubled: 1/1; mean: 1/1; why: 0/2",
     ]
 
     rows = room.grade(source=source)  # the roster, the marks and the decision are all remembered

@@ -148,13 +148,13 @@ def test_a_row_with_the_senders_number_and_another_name_is_left(upload, tmp_path
 
 def test_our_summary_is_replaced_and_the_teachers_comment_is_kept(upload, tmp_path):
     marks = saved(
-        tmp_path / "m.csv", "student,exercise,points,comment\n1002,worn_bearing,1,Certo (ver aula)\n"
+        tmp_path / "m.csv", "student,exercise,points,comment\n1002,worn_bearing,1,Item b) certo :)\n"
     )
     rows = upload("plain.zip", "plain-worksheet-3.csv", "--marks", marks)
     assert column(rows) == [JOAO, "4.44", ZE, ""] and rows[2]["Feedback comments"] == "- falta justificar a 2"
-    assert "worn_bearing: 1/1 (Certo [ver aula]); " in rows[1]["Feedback comments"]
+    assert "worn_bearing: 1/1 «Item b) certo :)»; " in rows[1]["Feedback comments"]
     shutil.copy(tmp_path / "results" / "upload.csv", tmp_path / "again.csv")
-    marks = saved(tmp_path / "m.csv", "student,exercise,points\n1002,worn_bearing,0\n")
+    marks = saved(tmp_path / "m.csv", "student,exercise,points,comment\n1002,worn_bearing,0,\n")
     rows = upload("plain.zip", tmp_path / "again.csv", "--marks", marks)
     assert "worn_bearing: 0/1; " in rows[1]["Feedback comments"]
 

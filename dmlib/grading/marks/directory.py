@@ -1,7 +1,9 @@
 """Who is who: how the roster's students, the worksheet's accounts and the files' senders correspond."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from unicodedata import normalize
 
 from dmlib.grading.intake.names import could_be, is_same_name, spelling
 from dmlib.grading.intake.roster import Student
@@ -16,9 +18,9 @@ def _one_to_one(pairs: Iterable[tuple[str, Account]]) -> dict[str, Account]:
     return {student: account for student, account in distinct if uses[student] == uses[account] == 1}
 
 
-def _letters(group: str) -> str:
-    """Moodle drops some characters from the name of a group's folder."""
-    return "".join(filter(str.isalnum, group.casefold()))
+def _as_folder(group: str) -> str:
+    """A group's name as Moodle writes it in its folder's: without some characters, and with spaces for underscores."""
+    return " ".join(re.sub(r"""[&<>"`|':\\/*?]""", "", normalize("NFC", group)).replace("_", " ").split())
 
 
 class Directory:
@@ -31,7 +33,7 @@ class Directory:
         self.roster, self.accounts = roster, {account.number: account for account in accounts}
         self.groups: dict[str, list[Account]] = {}
         for account in filter(lambda account: account.group, accounts):
-            self.groups.setdefault(_letters(account.group), []).append(account)
+            self.groups.setdefault(_as_folder(account.group), []).append(account)
         self.named: dict[str, list[str]] = defaultdict(list)
         for key, student in roster.items():
             self.named[spelling(student.name)].append(key)
@@ -56,14 +58,14 @@ class Directory:
     def account_of(self, sender: Sender) -> Account | None:
         """The sender's row. A group's number is no participant's, even where a row has that number."""
         account = self.accounts.get(sender.id)
-        if account is None or _letters(sender.name) in self.groups:
+        if account is None or _as_folder(sender.name) in self.groups:
             return None
         return account if not (sender.name and account.name) or could_be(sender.name, account.name) else None
 
     def group_of(self, sender: Sender | None) -> list[Account]:
         """The accounts that share a submission. Before Moodle 4.1, each member's folder had a copy of it."""
         account = self.account_of(sender) if sender else None
-        return self.groups.get(_letters(account.group if account else sender.name if sender else ""), [])
+        return self.groups.get(_as_folder(account.group if account else sender.name if sender else ""), [])
 
     def account_for(self, student: str) -> Account | None:
         return self.by_id.get(student) or self.by_name.get(student)

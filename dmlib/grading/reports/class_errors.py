@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from dmlib.exercises.fields import fields_of, part_at
+from dmlib.exercises.fields import Field, fields_of, part_at
 from dmlib.exercises.forms import Number, Whole
 from dmlib.grading.assignment.key import Key
 from dmlib.grading.marks.answers import Answer
@@ -14,12 +14,17 @@ from dmlib.text.messages import message
 FEWEST_ANSWERS = 3
 
 
-def _relations(given: float, accepted: float, tolerance: float, label: str) -> Iterator[str]:
-    if abs(given + accepted - 1) <= tolerance:
+def _relations(given: float, field: Field) -> Iterator[str]:
+    accepted, label = field.accepted, field.label
+    if field.form.same(1 - given, accepted):
         yield message("Their {label} is 1 minus the key's.", label=label)
     if accepted and (ratio := float(f"{given / accepted:.2g}")) != 1:
         yield message("Their {label} is about {ratio:g} times the key's.", label=label, ratio=ratio)
-    yield message("Their {label} differs from the key's by {step:.2g}.", label=label, step=given - accepted)
+    yield message(
+        "Their {label} differs from the key's by {step:g}.",
+        label=label,
+        step=field.form.literal(given - accepted),
+    )
 
 
 def _kinds(answer: Answer) -> Iterator[str]:
@@ -37,7 +42,7 @@ def _kinds(answer: Answer) -> Iterator[str]:
     for field, is_right in zip(fields_of(answer.task, answer.variant) if parts else [], parts, strict=True):
         if not is_right and (given := part_at(field.path, reply.value)) is not None:
             if isinstance(field.form, Number | Whole):
-                yield from _relations(given, field.accepted, field.tolerance(field.accepted), field.label)
+                yield from _relations(given, field)
             if any(parts):
                 yield message("They have {label} wrong, and another part right.", label=field.label)
 

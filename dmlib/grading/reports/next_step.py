@@ -12,8 +12,8 @@ SETTINGS = (
     "the assignment's settings."
 )
 REGRADE = (
-    "When you upload grades for a second time, tick 'Allow updating records that have been modified more recently…' "
-    "('Permitir a atualização dos registros…'), or Moodle changes nothing."
+    "If you have uploaded anything since you downloaded the worksheet, tick 'Allow updating records that have been "
+    "modified more recently…' ('Permitir a atualização dos registros…'), or Moodle changes no grade."
 )
 
 
@@ -49,7 +49,7 @@ def next_step(
         return message(template, id=unknown[0].entry.student, command=command)
     if worksheet and worksheet.is_moodle:
         template = (
-            "In Moodle, upload the grading worksheet {grades} and the feedback files {feedback}.\n{regrade}"
+            "In Moodle, upload the grading worksheet {grades}, then the feedback files {feedback}.\n{regrade}"
         )
         return message(
             template, grades=folder / "upload.csv", feedback=folder / "feedback.zip", regrade=message(REGRADE)

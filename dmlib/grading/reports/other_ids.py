@@ -52,17 +52,18 @@ def _variants_that_fit(result: Result, key: Key) -> list[tuple[Answer, set[int]]
     return [fit for fit in fits if fit[1]] if len(wrong) > 1 else []
 
 
-def _first_fit(
+def _best_fit(
     fits: list[tuple[Answer, set[int]]], ids: Collection[str], key: Key
 ) -> tuple[str, list[Answer]] | None:
     sizes = {name: len(pool) for name, pool in key.pools.items()}
+    best, lowest = None, RISK
     for other in sorted(ids):
         own = [(a, at) for a, at in fits if pick(key.salt, other, a.task.name, sizes[a.task.name]) in at]
         chance = prod(len(at) / sizes[answer.task.name] for answer, at in own)
         # Any id might have been the one to fit, and with any subset of the answers.
-        if len(own) > 1 and chance * len(ids) * comb(len(fits), len(own)) < RISK:
-            return other, [answer for answer, _ in own]
-    return None
+        if len(own) > 1 and (risk := chance * len(ids) * comb(len(fits), len(own))) < lowest:
+            best, lowest = (other, [answer for answer, _ in own]), risk
+    return best
 
 
 def numbers_id(result: Result) -> str:
@@ -76,7 +77,7 @@ def fits_to_other_ids(results: list[Result], key: Key) -> list[Fit]:
     for result in works(results):
         if len(fits := _variants_that_fit(result, key)) > 1:
             own = numbers_id(result)
-            if fit := _first_fit(fits, classmates.keys() - {own}, key) or _first_fit(
+            if fit := _best_fit(fits, classmates.keys() - {own}, key) or _best_fit(
                 fits, _one_error_away(own), key
             ):
                 found.append(Fit(result, *fit, classmates.get(fit[0])))

@@ -13,8 +13,8 @@ from dmlib.tables.writing import Verbatim, as_bytes, csv_text
 from dmlib.text.messages import message
 
 NOT_A_SCORE = ("EX", "N/A")  # Canvas's words for a student who is excused, or was not given the assignment
-# One item of our summary: a name, points, and perhaps a remark in parentheses.
-ITEM = r"\w+: [-+]?[\d.]+(?:/[\d.]+)?(?: \((?:[^()]|\([^()]*\))*\))?"
+# One item of our summary: a name, points, and perhaps a remark. Release 0.2.0 put that in parentheses.
+ITEM = r"\w+: [-+]?[\d.]+(?:/[\d.]+)?(?: «[^»]*»| \((?:[^()]|\([^()]*\))*\))?"
 SUMMARY = re.compile(rf"(?=\w+: [\d.]+/){ITEM}(?:; {ITEM})*")
 
 
@@ -41,9 +41,8 @@ class Upload:
 
 def _comment(old: str, items: list[tuple[str, str, str]]) -> str:
     """Our summary, in place of nothing but an earlier one. What the teacher wrote around it stays."""
-    brackets = str.maketrans("()", "[]")  # so that the next grading can tell where a remark ends
     parts = (
-        f"{name}: {points}" + f" ({remark.translate(brackets)})" * bool(remark)
+        f"{name}: {points}" + f" «{remark.replace('»', '›')}»" * bool(remark)
         for name, points, remark in items
     )
     summary = escape("; ".join(parts), quote=False)  # Moodle reads HTML
