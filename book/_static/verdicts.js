@@ -142,7 +142,7 @@ const judge = (() => {
     if (right.every(Boolean)) return verdict("right", "", states, 1);
 
     const about = (name, some) => (some.length ? [escaped(fill(sentences[name], { labels: some.map((f) => f.label).join("; ") }))] : []);
-    const said = fields.length > 1 ? ["right", "wrong", "blank"].flatMap((s) => about(s, fields.filter((_, i) => states[i] === s))) : [];
+    const said = new Set(states).size > 1 ? ["right", "wrong", "blank"].flatMap((s) => about(s, fields.filter((_, i) => states[i] === s))) : [];
     const named = mistakesMade(fields, values, right, mistakes);
     said.push(...named.flatMap(({ mistake, own }) => [...about("mistake", own), mistake.message]));
     const tips = new Set(fields.flatMap((field, i) => (states[i] === "wrong" ? [advice(field.form, values[i], accepted[i])] : [])));

@@ -118,7 +118,7 @@ def judge_value(task: Task, variant: Variant, reply: Reply) -> Verdict:
         for ok, value in zip(right, values, strict=True)
     ]
     sentences, mistakes = [], _mistakes(fields, values, right)
-    if len(fields) > 1:
+    if len(set(states)) > 1:
         for state in ("right", "wrong", "blank"):
             sentences += _about(
                 state, [field for field, own in zip(fields, states, strict=True) if own == state]

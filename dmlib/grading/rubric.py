@@ -53,7 +53,7 @@ def read_criteria(path: Path) -> Rubrics:
     weights, individual = sheet.need("weight", "peso"), sheet.find(["individual"])
     levels = [sheet.need(name, name.replace("level", "nível")) for name in LEVELS]
     seen = {"", "student", "name", "team", *PARTS}
-    for line in sheet.lines:
+    for line in (line for line in sheet.lines if "total" not in (fold(line[parts]), fold(line[names]))):
         if fold(line[names]) in seen:
             raise line.error(
                 message("each criterion needs a name of its own, and not {name!r}.", name=line[names])

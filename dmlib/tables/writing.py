@@ -11,6 +11,7 @@ from pathlib import Path
 from threading import get_ident
 from typing import Any
 
+HIGHEST_ROW = 300  # points
 Rows = Iterable[Sequence[Any]]
 
 
@@ -108,12 +109,16 @@ def xlsx_bytes(rows: Rows, title: str, layout: Layout = Layout()) -> bytes:  # n
         is_for_typing = all(cell.value is None and cell.number_format == "@" for cell in column[1:])
         width = min(max(longest + 2, 24 if is_for_typing else 8), layout.widest)
         sheet.column_dimensions[column[0].column_letter].width = width
-        column[0].font = Font(bold=True)
+        column[0].font = Font(name="Calibri", size=11, bold=True)
         for cell in column[1 : layout.heading_rows]:
-            cell.font = Font(size=9)
+            cell.font = Font(name="Calibri", size=9)
         for cell in (
             column if longest > layout.widest or "\n" in "".join(str(c.value) for c in column) else []
         ):
-            cell.alignment = wrapped
+            cell.alignment, row = wrapped, sheet.row_dimensions[cell.row]
+            lines = sum(len(line) // width + 1 for line in str(cell.value or "").split("\n"))
+            row.height = min(
+                max(row.height or 0, 15 * lines), HIGHEST_ROW
+            )  # not every spreadsheet fits it by itself
     book.save(file)
     return file.getvalue()

@@ -4,6 +4,7 @@ import pytest
 from dmlib.grading.intake.roster import Student, read_roster
 from dmlib.grading.intake.sheets import Sheet
 from dmlib.grading.intake.worksheets import read_worksheet
+from dmlib.grading.rubric import DEFAULT_CRITERIA, RUBRICS, read_criteria
 from tests.grading.classroom import dmlib
 
 CLASS = {"7": Student("007", "João Sá"), "12": Student("012", "Ana Reis")}
@@ -135,3 +136,12 @@ def test_the_gradebook_refuses_what_would_lose_or_spoil_marks(course, capsys):
 def test_a_rule_under_the_header_is_not_a_student(tmp_path):
     (tmp_path / "r.csv").write_text("id,name\n---,----\n1,A\n-,\n-,Total\n")
     assert list(read_roster(Sheet(tmp_path / "r.csv"))) == ["1"]
+
+
+def test_thousands_marks_in_ids_and_a_total_under_the_criteria_change_nothing(tmp_path):
+    (tmp_path / "r.csv").write_text("id;name\n20,271;A\n")
+    assert list(read_roster(Sheet(tmp_path / "r.csv"))) == ["20271"]
+    (tmp_path / "c.csv").write_text(
+        DEFAULT_CRITERIA.read_text(encoding="utf-8") + "Total,,200,,,,,\n", encoding="utf-8"
+    )
+    assert read_criteria(tmp_path / "c.csv") == RUBRICS

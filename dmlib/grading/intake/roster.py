@@ -51,6 +51,8 @@ def read_roster(sheet: Sheet) -> dict[str, Student]:
             raise line.error(f"{name} has no id in column {ids!r}.")
         if re.fullmatch(r"\d[.,]?\d*E\+\d+", typed, re.I):
             raise line.error(f"the spreadsheet rounded the id to {typed}. Format the column as text.")
+        if re.fullmatch(r"\d{1,3}(,\d{3})+", typed):  # a spreadsheet's thousands marks
+            typed = typed.replace(",", "")
         if student_id(typed) in roster:
             raise line.error(f"the id {typed} is already in the roster.")
         roster[student_id(typed)] = Student(typed, name, line[emails].casefold())

@@ -4,11 +4,13 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 
 from dmlib.tables.cells import typed_number
 from dmlib.tables.grids import read_grid
 from dmlib.tables.reading import read_cells
+from dmlib.text.messages import message
 
 # In order of preference, as written by fold().
 IDS = (
@@ -67,7 +69,11 @@ class Line:
             return None
         value = typed_number(text)
         if value is None or not 0 <= value <= most:
-            raise self.error(f"{column} must be a number from 0 to {most:g}, not {text!r}.")
+            template = "{column} must be a number from 0 to {most:g}, not {text!r}."
+            template = (
+                template if most < inf else "{column} must be a number that is not negative, not {text!r}."
+            )
+            raise self.error(message(template, column=column, most=most, text=text))
         return value
 
 
@@ -83,7 +89,11 @@ class Sheet:
         for name in table:
             table[name] = whole_numbers(table[name].tolist())
         self.path, self.columns, self.other_tabs = path, list(table.columns), grid.other_sheets
-        self.lines = [Line(path, n, cells) for n, cells in table.to_dict("index").items()]
+        self.lines = [
+            Line(path, n, cells)
+            for n, cells in table.to_dict("index").items()
+            if any(map(str.isalnum, "".join(cells.values())))
+        ]
 
     def find(self, names: Iterable[str]) -> str | None:
         """The column with the first of these names, preferring one that is not empty."""

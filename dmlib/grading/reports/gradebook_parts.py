@@ -104,7 +104,7 @@ def sheet_part(path: Path, weight: float, column: str | None, out_of: float, kno
         name = f"{line[names]} {line[surnames]}".strip()
         if fold(line[ids] or name).partition(" ")[0] in ("total", "media", "mean", "average"):
             continue
-        student = Student(line[ids], name) if line[ids] else _student_called(line, name, known)
+        student = Student(line[ids], name) if fold(line[ids]) else _student_called(line, name, known)
         if student_id(student.id) in {student_id(other.id) for other in shares}:
             raise line.error(message("the student {id} is on an earlier row too.", id=student.id))
         if fold(line[marks]) in ABSENT:
