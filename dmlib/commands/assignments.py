@@ -117,9 +117,13 @@ def paper(arguments: Namespace) -> None:
     template = (
         "Wrote the exams of {count} students. Keep {folder}/answer_table.html private.\n"
         "Next: print {folder}/exam.html on A4, on one side. After the exam, type each box, or each exercise's points, "
-        "in {folder}/answers.xlsx, and run: dmlib grade {key} {folder}/answers.xlsx"
+        "in {folder}/answers.xlsx, and run: dmlib grade {key} {folder}/answers.xlsx --roster {roster}"
     )
-    print(message(template, count=len(versions), folder=arguments.out, key=arguments.key))
+    print(
+        message(
+            template, count=len(versions), folder=arguments.out, key=arguments.key, roster=arguments.roster
+        )
+    )
 
 
 def _quiz_arguments(add: Add) -> None:
@@ -192,7 +196,7 @@ def amend(arguments: Namespace) -> None:
         return
     say_all(amendment.changes)
     template = (
-        "The earlier key is kept as {kept}.\n"
+        "The earlier key is kept as {kept}. An answer table or a quiz that you made from it is now out of date.\n"
         "Next: grade again. The marks that you typed still count, except in an annulled exercise."
     )
     print(message(template, kept=replace_key(arguments.key, amendment.key)))

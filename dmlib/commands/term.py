@@ -8,6 +8,7 @@ from dmlib.commands.arguments import Add, command, number, say_all
 from dmlib.text.messages import message
 
 if TYPE_CHECKING:
+    from dmlib.grading.intake.roster import Student
     from dmlib.grading.reports.gradebook_parts import Part
 
 
@@ -51,6 +52,13 @@ def rubric(arguments: Namespace) -> None:
     print(message(template, file=arguments.out))
 
 
+def _roster(arguments: Namespace) -> dict[str, "Student"]:
+    from dmlib.grading.intake.roster import read_roster
+    from dmlib.grading.intake.sheets import Sheet
+
+    return read_roster(Sheet(arguments.roster)) if arguments.roster else {}
+
+
 def _project_arguments(add: Add) -> None:
     add("sheet", type=Path, metavar="SHEET.xlsx")
     add(
@@ -58,6 +66,7 @@ def _project_arguments(add: Add) -> None:
         type=Path,
         help="Moodle's grading worksheet for the project, to make a zip of the pages",
     )
+    add("--roster", type=Path, help="with e-mails, to tell namesakes apart in the worksheet")
     add("--out", type=Path, required=True, metavar="DIR")
 
 
@@ -68,7 +77,7 @@ def project(arguments: Namespace) -> None:
     from dmlib.grading.reports.term import write_project_pages
 
     worksheet = read_worksheet(arguments.worksheet) if arguments.worksheet else None
-    written = write_project_pages(arguments.sheet, worksheet, arguments.out)
+    written = write_project_pages(arguments.sheet, worksheet, _roster(arguments), arguments.out)
     say_all(written.attention)
     print(written.next_step)
 
@@ -105,6 +114,7 @@ def _gradebook_arguments(add: Add) -> None:
         type=Path,
         help="Moodle's grading worksheet or Canvas's gradebook, to fill with the final marks",
     )
+    add("--roster", type=Path, help="with e-mails, to tell namesakes apart in the worksheet")
     add("--column", help="the title of the final marks' assignment in a Canvas gradebook")
     add("--out", type=Path, required=True, metavar="FILE.xlsx")
 
@@ -144,6 +154,6 @@ def gradebook(arguments: Namespace) -> None:
 
     book = Gradebook(_parts(arguments), arguments.scale, arguments.missing_is_zero, arguments.drop_lowest)
     worksheet = read_worksheet(arguments.worksheet, arguments.column) if arguments.worksheet else None
-    written = write_gradebook(book, worksheet, arguments.out)
+    written = write_gradebook(book, worksheet, _roster(arguments), arguments.out)
     say_all(written.attention)
     print(written.next_step)

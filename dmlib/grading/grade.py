@@ -1,7 +1,7 @@
 """One grading of a class, from the submissions to the results folder."""
 
 import os
-import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -21,17 +21,17 @@ from dmlib.grading.intake.sheets import Sheet
 from dmlib.grading.intake.uploads import Upload, open_uploads
 from dmlib.grading.intake.worksheets import Worksheet, read_worksheet
 from dmlib.grading.marks.decisions import take_in_decisions
+from dmlib.grading.marks.directory import Directory
+from dmlib.grading.marks.entries import Entry
 from dmlib.grading.marks.marking import take_in_marks, take_in_paper
 from dmlib.grading.marks.matching import extras, match
-from dmlib.grading.marks.records import Records
+from dmlib.grading.marks.records import Records, fingerprint
 from dmlib.grading.marks.scoring import Result, score, with_marks
 from dmlib.grading.marks.sheet_changes import Notes
 from dmlib.grading.options import TIMEOUT, Options
 from dmlib.grading.reports.attention import about, on_extras, on_sheets
 from dmlib.grading.reports.publishing import Publisher
 from dmlib.text.messages import message
-
-OWN_SHEET = re.compile(r"(marks|review)(-\d+)?\.(xlsx|csv)")
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,17 @@ def _check(options: Options) -> None:
         raise ValueError(message("The results need a folder of their own, apart from the submissions."))
 
 
+def _check_worksheet(worksheet: Worksheet | None, uploads: list[Upload]) -> None:
+    """Moodle numbers the participants anew in each assignment, which shows when the two downloads do not match."""
+    senders = {upload.sender for upload in uploads if upload.sender and upload.sender.is_on_moodle}
+    if senders and worksheet and worksheet.is_moodle:
+        directory = Directory({}, worksheet.accounts, set())
+        if not any(directory.account_of(sender) or directory.group_of(sender) for sender in senders):
+            raise ValueError(
+                message("None of the files' senders is in the worksheet. Is it another assignment's?")
+            )
+
+
 @contextmanager
 def _alone_in(folder: Path) -> Iterator[None]:
     """Two gradings of one folder would each save the records without the other's marks."""
@@ -70,25 +81,22 @@ class Grading:
     def __init__(self, options: Options, key: Key, worksheet: Worksheet | None) -> None:
         self.options, self.key, self.worksheet = options, key, worksheet
         self.records, self.notes = Records.load(options.out, key), Notes()
+        self.lines = list(
+            about(
+                "These students' earlier adjustments were replaced: {items}.",
+                options.readjusted(self.records),
+            )
+        )
         options.remember(self.records, key.total_max)
+        self.records.inputs = self.records.present_inputs()
         self.sheets = {"marks": self._sheets("marks"), "review": self._sheets("review")}
-        self.lines: list[str] = []
 
     def _sheets(self, kind: str) -> list[tuple[Sheet, bool]]:
         """Those saved in the results folder or named before, and then those named now."""
-        records, named = self.records, getattr(self.options, kind)
-        own = (
-            path
-            for path in records.folder.iterdir()
-            if (name := OWN_SHEET.fullmatch(path.name)) and name[1] == kind
-        )
-        known = [records.place(name) for name, other in records.options["sheets"].items() if other == kind]
-        found = {
-            path.resolve(): path
-            for path in [*sorted(own), *known]
-            if path.exists() and not records.is_as_written(path)
-        }
-        others = [path for place, path in found.items() if place not in {path.resolve() for path in named}]
+        named = getattr(self.options, kind)
+        others = [
+            path for path in self.records.saved_sheets(kind) if path.resolve() not in map(Path.resolve, named)
+        ]
         return [(Sheet(path), True) for path in others] + [(Sheet(path), False) for path in named]
 
     def run(self, uploads: list[Upload]) -> list[Attempt]:
@@ -103,6 +111,21 @@ class Grading:
             pool = Pool(self.key, launcher, limit, options.out / ".runs", self.records.decisions)
             return pool.attempts(uploads, options.jobs or cores or 1)
 
+    def _doubt_lateness(self, entries: list[Entry]) -> None:
+        """A worksheet cannot say how late a notebook is that was handed in again after it was downloaded."""
+        if self.options.worksheet:
+            name = fingerprint(self.options.worksheet)
+            sent, now = self.records.sent.get(name, {}), defaultdict(list)
+            for entry in entries:
+                if entry.sender and entry.attempt:
+                    now[entry.sender.id].append(entry.attempt.version)
+            for entry in entries:
+                if entry.sender and not set(now[entry.sender.id]) <= set(
+                    sent.get(entry.sender.id, now[entry.sender.id])
+                ):
+                    entry.days_late = None
+            self.records.sent = {name: now | sent}
+
     def mark(self, attempts: list[Attempt]) -> list[Result]:
         key, records = self.key, self.records
         for sheet, _ in self.sheets["marks"]:
@@ -116,6 +139,7 @@ class Grading:
             raise ValueError(
                 message("There is nothing to grade: give submissions that are not ignored, or a roster.")
             )
+        self._doubt_lateness(entries)
         known = {student_id(entry.student) for entry in entries}
         if strangers := [one for one in self.options.students_named() if student_id(one) not in known]:
             raise ValueError(message("There is no student {id!r} in this class.", id=strangers[0]))
@@ -141,6 +165,7 @@ def grade(options: Options) -> Outcome:
         if options.submissions and not uploads:
             places = ", ".join(map(str, options.submissions))
             raise ValueError(message("There are no files in {places}.", places=places))
+        _check_worksheet(worksheet, uploads)
         with _alone_in(options.out):
             grading = Grading(options, key, worksheet)
             grading.records.roster = read_roster(roster) if roster else grading.records.roster

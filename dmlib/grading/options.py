@@ -81,9 +81,19 @@ class Options:
         if self.late_penalty:
             amount, is_percentage = self.late_penalty
             policy.late_penalty = amount * total_max / 100 if is_percentage else amount
+            if policy.late_penalty > total_max:
+                template = (
+                    "The penalty for one day is more than the {points:g} points of the whole. Is a % missing?"
+                )
+                raise ValueError(message(template, points=total_max))
         policy.extensions |= {student_id(one): days for one, days in self.extensions.items()}
         policy.days_late |= {student_id(one): days for one, days in self.days_late.items()}
         policy.adjustments |= {student_id(one): change for one, change in self.adjustments.items()}
+
+    def readjusted(self, records: Records) -> list[str]:
+        """The students whose adjustment these options change."""
+        earlier = {one: records.policy.adjustments.get(student_id(one), (0, "")) for one in self.adjustments}
+        return [one for one, old in earlier.items() if old[0] and tuple(old) != self.adjustments[one]]
 
     def students_named(self) -> list[str]:
         return [*self.extensions, *self.days_late, *self.adjustments]

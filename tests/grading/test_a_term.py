@@ -164,8 +164,16 @@ def test_late_work_is_shown_and_costs_points_only_when_asked(room, tmp_path, cap
         ("--extension", "99=1"),
         ("--extension", "11"),
         ("--late-penalty=-1",),
+        ("--late-penalty", 10),
     ]:
         assert dmlib("grade", room.results, *slip) == 1
+    moodle_zip(
+        source, {student: room.notebook(student, before="pass" * (student == "22")) for student in NAMES}
+    )
+    assert dmlib("grade", room.results) == 0 and last_step(capsys).startswith(
+        "The worksheet is older than the file of 22"
+    )
+    assert [row["status"] for row in read_grades(room.results)] == ["graded", "unmarked", "graded", "graded"]
     # A worksheet from before a submission cannot say how late that was.
     worksheet(tmp_path / "w.csv", ("Nenhum envio - ", *statuses[1:]))
     assert dmlib("grade", room.results) == 0 and summary(read_grades(room.results), "total")[0] == (
@@ -355,7 +363,7 @@ def test_the_project_is_marked_on_the_instructors_own_criteria_and_each_student_
         == 0
     )
     assert (
-        "not final: 33, 44" in capsys.readouterr().out
+        "in no zip: 33, 44" in capsys.readouterr().out
         and len(ZipFile(tmp_path / "pages" / "feedback.zip").namelist()) == 2
     )
     joao, maria = ((tmp_path / "pages" / f"{s}.html").read_text(encoding="utf-8") for s in (11, 22))

@@ -5,6 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pandas as pd
 import pytest
 from openpyxl import load_workbook
 
@@ -156,7 +157,14 @@ def test_a_wrong_key_is_pointed_out_and_amended_on_the_same_data(tmp_path, capsy
     assert amended.pack == exam.key.pack and [v.data for v in amended.pools["odd"]] == [
         v.data for v in exam.key.pools["odd"]
     ]
+    assert dmlib("gradebook", "--assignment", tmp_path, 1, "--out", tmp_path / "f.csv") == 1
+    assert "key.json has changed since the last grading" in capsys.readouterr().err
     assert [row["total"] for row in exam.grade()] == ["5", "5", "5", ""]
+    exam.type("03", "points", 0)
+    assert dmlib("gradebook", "--sheet", tmp_path, 1, "--out", tmp_path / "f.csv") == 1
+    assert exam.grade()[2]["total"] == "3" and "still hold: 03 pair" in capsys.readouterr().out
+    assert dmlib("gradebook", "--sheet", tmp_path, 1, "--missing-is-zero", "--out", tmp_path / "f.csv") == 0
+    assert pd.read_csv(tmp_path / "f.csv")["final"].tolist() == [10, 10, 6, 0]
     assert (
         dmlib("amend", exam.key_path, "--exercises", EXAM) == 0
         and "Nothing changed" in capsys.readouterr().out
@@ -256,3 +264,27 @@ def test_the_blank_sheet_has_a_row_for_each_box(exam):
         ("odd", "answer", 1),
         ("why", "give points", 2),
     ]
+
+
+def test_all_slips_are_listed_at_once_and_a_thousands_mark_is_no_zero(exam, tmp_path, capsys):
+    student = next(str(n) for n in range(100) if exam.key.variant(n, "pair").expected["sum"] > 1000)
+    grouped = f"{exam.key.variant(student, 'pair').expected['sum']:,}"
+    rows = f"{student};pair;sum;{grouped.replace(',', '.')};\n{student};pair;ratio;-;\n{student};odd;answer;sete;\n"
+    assert (
+        dmlib(
+            "grade", exam.key_path, saved(tmp_path / "a.csv", "student;exercise;part;answer;points\n" + rows)
+        )
+        == 1
+    )
+    assert re.search("row 2: .*thousands mark.*\n.*row 4: ", capsys.readouterr().err)
+
+
+def test_namesakes_are_told_apart_by_their_emails_in_the_final_marks(tmp_path):
+    roster = saved(
+        tmp_path / "r.csv", "id,name,email\n1,Ana Silva,a@example.invalid\n2,Ana Silva,b@example.invalid\n"
+    )
+    rows = "Participant 7,Ana Silva,b@example.invalid,,10\nParticipant 8,Ana Silva,a@example.invalid,,10\n"
+    worksheet = saved(tmp_path / "w.csv", "Identifier,Full name,Email address,Grade,Maximum grade\n" + rows)
+    options = "--sheet", saved(tmp_path / "m.csv", "id,nota\n1,4\n2,9\n"), 1, "--worksheet", worksheet
+    assert dmlib("gradebook", *options, "--roster", roster, "--out", tmp_path / "f.csv") == 0
+    assert pd.read_csv(tmp_path / "f-upload.csv")["Grade"].tolist() == [9, 4]

@@ -162,6 +162,9 @@ def test_our_summary_is_replaced_and_the_teachers_comment_is_kept(upload, tmp_pa
 def test_a_portuguese_worksheet_saved_with_semicolons_goes_back_with_commas(upload, tmp_path):
     with (FILES / "plainpt-worksheet.csv").open(encoding="utf-8-sig", newline="") as file:
         text = "".join(";".join(row) + "\r\n" for row in csv.reader(file))
+    assert upload("plain.zip", saved(tmp_path / "w.csv", text), *ROSTER) is None  # it is another assignment's
+    for theirs, ours in [("te10", "te7"), ("te11", "te8"), ("te9", "te5")]:
+        text = text.replace(theirs, ours)
     rows = upload("plain.zip", saved(tmp_path / "w.csv", text), *ROSTER)
     assert column(rows, "Nota") == ["7,78", "3,33", "1,11", ""]
 

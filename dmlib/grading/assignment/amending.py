@@ -93,12 +93,20 @@ def amended(key: Key, banks: list[Bank], annul: list[str]) -> Amendment:
                 new = _new_task(task, exercise, pools[task.name], key)
             changes.append(_change(task, new, key.pools[task.name], pools[task.name]))
         tasks.append(new)
+    corrected = [
+        t.name
+        for t in tasks
+        if [v.expected for v in pools[t.name]] != [v.expected for v in key.pools[t.name]]
+    ]
     annulled = [name for name in dict.fromkeys(map(names.__getitem__, annul)) if name not in key.annulled]
     changes += [
         message("{name} is annulled: everyone who handed in gets its points.", name=n) for n in annulled
     ]
     return Amendment(
-        replace(key, tasks=tasks, pools=pools, annulled=key.annulled + annulled), list(filter(None, changes))
+        replace(
+            key, tasks=tasks, pools=pools, annulled=key.annulled + annulled, amended=key.amended + corrected
+        ),
+        list(filter(None, changes)),
     )
 
 

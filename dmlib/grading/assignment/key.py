@@ -43,6 +43,7 @@ class Key:
     questions: dict[str, str]
     teams: bool = False
     annulled: list[str] = field(default_factory=list)
+    amended: list[str] = field(default_factory=list)
     handout_format: int = FORMAT
 
     @property

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from dmlib.exercises.boxes import read_boxes
-from dmlib.exercises.fields import fields_of
-from dmlib.exercises.tasks import Task, student_id
+from dmlib.exercises.fields import Field, fields_of
+from dmlib.exercises.forms import Number, Whole
+from dmlib.exercises.tasks import Task, Variant, student_id
 from dmlib.grading.assignment.key import Key
 from dmlib.grading.intake.roster import Student
 from dmlib.grading.intake.sheets import Line, Sheet, fold
@@ -15,6 +16,7 @@ from dmlib.text.messages import message
 
 COLUMNS = ["student", "name", "exercise", "part", "answer", "out of", "points", "comment", "exam"]
 LEFT_BLANK = ("-", "–", "—")
+MOST_ERRORS = 30  # reported at once
 DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -41,7 +43,12 @@ def students_on(sheet: Sheet) -> dict[str, Student]:
     return {student_id(line[ids]): Student(line[ids], line[names]) for line in sheet.lines if line[ids]}
 
 
-def _boxes(task: Task, lines: list[Line], sheet: Sheet) -> list[str] | None:
+def _has_thousands_mark(field: Field, text: str) -> bool:
+    grouped = isinstance(field.form, Number | Whole) and re.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", text)
+    return bool(grouped and field.form.same(int(re.sub("[.,]", "", text)), field.accepted))
+
+
+def _boxes(task: Task, variant: Variant, lines: list[Line], sheet: Sheet) -> list[str] | None:
     """An exercise's boxes, once all of them are typed."""
     part, answer, points = sheet.need("part"), sheet.need("answer"), sheet.find(["points"])
     by_part = {" ".join(line[part].casefold().split()): line for line in lines}
@@ -52,6 +59,8 @@ def _boxes(task: Task, lines: list[Line], sheet: Sheet) -> list[str] | None:
     if extra := next((line for line in lines[1:] if line[points]), None):
         raise extra.error(message("give the points of a whole exercise on its first row, beside 'out of'."))
     if not task.has_data:
+        if lines[0][answer] in LEFT_BLANK:
+            return [""]
         if lines[0][answer] and not lines[0][points]:
             raise lines[0].error(message("this exercise is marked by you. Type a number under 'points'."))
         return None
@@ -61,9 +70,12 @@ def _boxes(task: Task, lines: list[Line], sheet: Sheet) -> list[str] | None:
             raise line.error(
                 message("the spreadsheet turned the answer into a date. Format the column as text.")
             )
+        if _has_thousands_mark(fields_of(task, variant)[place], texts[place]):
+            template = "{text!r} is right only if that is a thousands mark. Type it without, or empty it and give points."
+            raise line.error(message(template, text=texts[place]))
         alone = read_boxes(task, [text if i == place else "" for i, text in enumerate(texts)])
         if alone.status == "malformed":
-            template = "{text!r} cannot be read. {cause} If the student wrote that, type - in its place."
+            template = "{text!r} cannot be read. {cause} Type only the value, with no unit, or give points."
             raise line.error(message(template, text=texts[place], cause=alone.note))
     return texts if all(line[answer] for line in lines) else None
 
@@ -81,8 +93,14 @@ def read_paper(sheet: Sheet, key: Key) -> dict[tuple[str, str], tuple[list[str] 
                 message("the student's id is missing, or the exercise is not one of this exam's.")
             )
         rows[student_id(line[ids]), fold(line[names])].append(line)
-    answer = sheet.need("answer")
-    return {
-        (student, tasks[name].name): (_boxes(tasks[name], lines, sheet), any(line[answer] for line in lines))
-        for (student, name), lines in rows.items()
-    }
+    answer, found, errors = sheet.need("answer"), {}, []
+    for (student, name), lines in rows.items():
+        task = tasks[name]
+        try:
+            boxes = _boxes(task, key.variant(student, task.name), lines, sheet)
+            found[student, task.name] = boxes, any(line[answer] for line in lines)
+        except ValueError as error:
+            errors.append(str(error))
+    if errors:
+        raise ValueError("\n".join(errors[:MOST_ERRORS]))
+    return found

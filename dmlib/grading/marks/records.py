@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from dataclasses import asdict, astuple, dataclass, field
 from hashlib import sha256
 from pathlib import Path
@@ -14,6 +15,10 @@ from dmlib.text.messages import message
 
 FORMAT = 2
 FILE = "records.json"
+
+
+def fingerprint(path: Path) -> str:
+    return sha256(path.read_bytes()).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,9 @@ class Records:
 
     ``paper`` has the boxes typed from paper exams, by student and exercise. ``sheets`` has the fingerprint of each
     sheet as it was written, and the rows that it has ever had. ``taken`` has each sheet's rows as they were last
-    taken in. ``options`` are those of the last grading, with paths relative to the folder.
+    taken in. ``options`` are those of the last grading, with paths relative to the folder, and ``inputs`` the
+    fingerprints of the key and the sheets that it read. ``sent`` has, for the present worksheet, the version of
+    each sender's notebook when that worksheet was first used.
     """
 
     folder: Path
@@ -55,6 +62,8 @@ class Records:
     taken: dict[str, dict[str, Any]] = field(default_factory=dict)
     options: dict[str, Any] = field(default_factory=dict)
     policy: Policy = field(default_factory=Policy)
+    inputs: dict[str, str] = field(default_factory=dict)
+    sent: dict[str, dict[str, list[str]]] = field(default_factory=dict)
 
     def relative(self, path: Path) -> str:
         return Path(os.path.relpath(path.resolve(), self.folder.resolve())).as_posix()
@@ -64,7 +73,25 @@ class Records:
 
     def is_as_written(self, sheet: Path) -> bool:
         """Whether nobody has saved a sheet since a grading wrote it."""
-        return sha256(sheet.read_bytes()).hexdigest() == self.sheets.get(sheet.name, {}).get("sha256")
+        return fingerprint(sheet) == self.sheets.get(sheet.name, {}).get("sha256")
+
+    def saved_sheets(self, kind: str) -> list[Path]:
+        """The "marks" or "review" sheets that were saved in the folder, or named at some grading."""
+        own = sorted(
+            path for path in self.folder.iterdir() if re.fullmatch(rf"{kind}(-\d+)?\.(xlsx|csv)", path.name)
+        )
+        named = [self.place(name) for name, other in self.options.get("sheets", {}).items() if other == kind]
+        found = {path.resolve(): path for path in [*own, *named] if path.exists()}
+        return [path for path in found.values() if not self.is_as_written(path)]
+
+    def present_inputs(self) -> dict[str, str]:
+        paths = [self.place(self.options["key"]), *self.saved_sheets("marks"), *self.saved_sheets("review")]
+        return {self.relative(path): fingerprint(path) for path in paths if path.exists()}
+
+    def changed_inputs(self) -> list[str]:
+        """The key or the sheets, if they were changed after the last grading."""
+        present = self.present_inputs() if self.inputs else {}
+        return [name for name, now in present.items() if self.inputs.get(name) != now]
 
     def save(self) -> None:
         stored = {"format": FORMAT} | {name: value for name, value in vars(self).items() if name != "folder"}

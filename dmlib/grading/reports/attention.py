@@ -18,6 +18,7 @@ from dmlib.grading.reports.returning import label
 from dmlib.grading.reports.similarity import Alike, alike
 from dmlib.tables.outputs import KEPT, OutputFolder
 from dmlib.text.messages import message
+from dmlib.text.notation import decimal
 
 MOST_LISTED = 8
 STRUGGLING = 0.5  # of the points
@@ -155,6 +156,15 @@ def _on_ids(results: list[Result], fits: list[Fit]) -> Iterator[str]:
 
 def _on_class(key: Key, results: list[Result], evidence: Evidence) -> Iterator[str]:
     yield from suspect_exercises(key, results)
+    by_hand = [
+        (r, a)
+        for r, a in _answers(results)
+        if a.task.name in key.amended and a.is_marked and not a.is_annulled
+    ]
+    yield from about(
+        "The key's answers to these were amended, and you gave their points by hand. Check that those still hold: {items}.",
+        _labels([(result, answer) for result, answer in by_hand if answer.points != answer.automatic_points]),
+    )
     groups = [
         (group.task.name, [result.entry.work_id for result, _ in group.texts]) for group in evidence.alike
     ]
@@ -181,16 +191,17 @@ def _on_class(key: Key, results: list[Result], evidence: Evidence) -> Iterator[s
 
 def _on_lateness(records: Records, results: list[Result]) -> Iterator[str]:
     late = [result for result in works(results) if result.changes.late]
-    template = "This work is late, and loses {points:g} points for each day after any extension: {items}."
+    days = [
+        message("{id} (days: {days:g})", id=r.entry.work_id, days=r.changes.days_late)
+        if r.changes.days_late
+        else r.entry.work_id
+        for r in late
+        if not r.changes.penalty
+    ]
+    yield from about("This work is late. No penalty applies: {items}.", days)
     yield from about(
-        template if records.policy.late_penalty else "This work is late. No penalty applies: {items}.",
-        [
-            message("{id} (days: {days:g})", id=r.entry.work_id, days=r.changes.days_late)
-            if r.changes.days_late
-            else r.entry.work_id
-            for r in late
-        ],
-        points=records.policy.late_penalty,
+        "This work is late, and has the penalty in brackets: {items}.",
+        [f"{r.entry.work_id} ({decimal(r.changes.penalty, 2)})" for r in late if r.changes.penalty],
     )
     yield from about(
         "The platform's files do not say how late this work is, so its total is not final: {items}.",

@@ -22,8 +22,10 @@ def _rounded(mark: float | None) -> float | None:
 def students_of(parts: list[Part]) -> dict[str, Student]:
     students: dict[str, Student] = {}
     for student in (student for part in parts for student in part.shares):
-        if student_id(student.id) not in students or not students[student_id(student.id)].name:
-            students[student_id(student.id)] = student
+        known = students.get(student_id(student.id), student)
+        students[student_id(student.id)] = Student(
+            known.id, known.name or student.name, known.email or student.email
+        )
     return students
 
 

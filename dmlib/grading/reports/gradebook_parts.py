@@ -1,6 +1,6 @@
 """The columns of the gradebook, from results folders, the project's sheet and sheets of marks from elsewhere."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 from pathlib import Path
 
@@ -8,6 +8,7 @@ from dmlib.exercises.tasks import student_id
 from dmlib.grading.intake.names import spelling
 from dmlib.grading.intake.roster import Student
 from dmlib.grading.intake.sheets import IDS, NAMES, SURNAMES, Line, Sheet, fold
+from dmlib.grading.marks.records import FILE, Records
 from dmlib.grading.reports.project import read_project_sheet
 from dmlib.tables.cells import typed_number
 from dmlib.text.messages import message
@@ -43,6 +44,10 @@ def assignment_part(folder: Path, weight: float) -> Part:
         raise ValueError(
             message("{folder} has no grades.csv. Give the folder that dmlib grade wrote.", folder=folder)
         )
+    records = Records.read(path.parent) if path.with_name(FILE).exists() else Records(path.parent, "")
+    if changed := records.changed_inputs():
+        template = "{file} has changed since the last grading. First run: dmlib grade {folder}"
+        raise ValueError(message(template, file=records.place(changed[0]), folder=path.parent))
     sheet = Sheet(path)
     ids, names, statuses, totals, maxima = map(
         sheet.need, ["student", "name", "status", "total", "total_max"]
@@ -54,7 +59,8 @@ def assignment_part(folder: Path, weight: float) -> Part:
         total, status = line.mark(totals, most), line[statuses]
         if unsettled and status == MISSING:
             status = message("missing, unless a file in review is theirs")
-        shares[Student(line[ids], line[names])] = status if total is None else total / most
+        student = records.roster.get(student_id(line[ids]), Student(line[ids], line[names]))
+        shares[student] = status if total is None else total / most
     place = path.resolve().parent
     title = place.parent.name if place.name in ("results", "resultados") else place.name
     return Part(title, weight, shares, is_assignment=True)
@@ -96,6 +102,8 @@ def _student_called(line: Line, name: str, known: list[Student]) -> Student:
 
 def sheet_part(path: Path, weight: float, column: str | None, out_of: float, known: list[Student]) -> Part:
     """Marks from elsewhere. A sheet with no ids is matched to the ``known`` students by their whole names."""
+    if path.is_dir() or path.with_name(FILE).exists() and path.stem == "grades":
+        return replace(assignment_part(path, weight), is_assignment=False)
     sheet = Sheet(path)
     names, surnames, ids = sheet.find(NAMES), sheet.find(SURNAMES), sheet.find(IDS[:-1])
     ids = ids if names else sheet.need(*IDS, called="id")

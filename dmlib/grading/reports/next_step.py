@@ -44,6 +44,12 @@ def next_step(
         return message(
             "Type the rest of the answers or points in the exam's sheet, then run: {command}", command=command
         )
+    if unknown and is_on_moodle:
+        template = (
+            "The worksheet is older than the file of {id}. Download it again and run: {command} --worksheet FILE.csv\n"
+            "Or say how late that file is, with --days-late {id}=DAYS"
+        )
+        return message(template, id=unknown[0].entry.student, command=command)
     if unknown:
         template = "Say how late the work of {id} is, with: {command} --days-late {id}=DAYS"
         return message(template, id=unknown[0].entry.student, command=command)

@@ -1,9 +1,11 @@
 """Writing the files of the end of a term: the project's pages, the gradebook and its upload."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from dmlib.exercises.tasks import student_id
+from dmlib.grading.intake.roster import Student
 from dmlib.grading.intake.worksheets import Worksheet
 from dmlib.grading.reports import attention, pages, platforms
 from dmlib.grading.reports.attention import about
@@ -20,7 +22,9 @@ class Written(NamedTuple):
     next_step: str
 
 
-def write_project_pages(sheet: Path, worksheet: Worksheet | None, out: Path) -> Written:
+def write_project_pages(
+    sheet: Path, worksheet: Worksheet | None, roster: Mapping[str, Student], out: Path
+) -> Written:
     rubrics, projects = read_project_sheet(sheet)
     students = {student_id(project.student.id): project.student for project in projects}
     # In a group assignment, Moodle would show each member's page to the whole group.
@@ -29,7 +33,7 @@ def write_project_pages(sheet: Path, worksheet: Worksheet | None, out: Path) -> 
             message("The pages are personal, so give the worksheet of a Moodle assignment with no groups.")
         )
     accounts, for_moodle, unmarked, left_out = (
-        accounts_for(students, worksheet) if worksheet else {},
+        accounts_for({**students, **roster}, worksheet) if worksheet else {},
         {},
         [],
         [],
@@ -48,7 +52,10 @@ def write_project_pages(sheet: Path, worksheet: Worksheet | None, out: Path) -> 
             "feedback.zip"
         )
     lines = [
-        *about("These students still have blank levels, so their pages are not final: {items}.", unmarked),
+        *about(
+            "These students still have blank levels, so their pages are not final, and are in no zip: {items}.",
+            unmarked,
+        ),
         *about("feedback.zip lacks these students, whose accounts are not sure: {items}.", left_out),
         *attention.on_kept(folder),
     ]
@@ -62,7 +69,9 @@ def write_project_pages(sheet: Path, worksheet: Worksheet | None, out: Path) -> 
     return Written(lines, message(template, folder=out))
 
 
-def write_gradebook(book: Gradebook, worksheet: Worksheet | None, path: Path) -> Written:
+def write_gradebook(
+    book: Gradebook, worksheet: Worksheet | None, roster: Mapping[str, Student], path: Path
+) -> Written:
     """As CSV or xlsx, by the file's name, in place of nothing but an earlier gradebook that nobody has edited."""
     header, *rows = book.rows()
     files = {
@@ -79,7 +88,10 @@ def write_gradebook(book: Gradebook, worksheet: Worksheet | None, path: Path) ->
         "Next: open {file}. To fill in a platform's worksheet, add --worksheet FILE.csv", file=path
     )
     if worksheet:
-        accounts, name = accounts_for(students_of(book.parts), worksheet), f"{path.stem}-upload.csv"
+        accounts, name = (
+            accounts_for({**students_of(book.parts), **roster}, worksheet),
+            f"{path.stem}-upload.csv",
+        )
         finals = [row for row in rows if row[-2] is not None]
         grades = [
             platforms.Grade(f"{r[0]} {r[1]}", accounts.get(student_id(r[0])), r[-2] / book.scale)
