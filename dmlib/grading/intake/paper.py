@@ -71,7 +71,7 @@ def _boxes(task: Task, variant: Variant, lines: list[Line], sheet: Sheet) -> lis
                 message("the spreadsheet turned the answer into a date. Format the column as text.")
             )
         if _has_thousands_mark(fields_of(task, variant)[place], texts[place]):
-            template = "{text!r} is right only if that is a thousands mark. Type it without, or empty it and give points."
+            template = "{text!r} is right only if that is a thousands mark. Type it without, or give points."
             raise line.error(message(template, text=texts[place]))
         alone = read_boxes(task, [text if i == place else "" for i, text in enumerate(texts)])
         if alone.status == "malformed":

@@ -162,7 +162,7 @@ def _on_class(key: Key, results: list[Result], evidence: Evidence) -> Iterator[s
         if a.task.name in key.amended and a.is_marked and not a.is_annulled
     ]
     yield from about(
-        "The key's answers to these were amended, and you gave their points by hand. Check that those still hold: {items}.",
+        "You gave points by hand where the key was amended. Check that they still hold: {items}.",
         _labels([(result, answer) for result, answer in by_hand if answer.points != answer.automatic_points]),
     )
     groups = [
