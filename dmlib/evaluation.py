@@ -4,14 +4,16 @@ The true labels ``y`` always come first. ``positive`` names the class that is be
 class counts as negative. It may be left out when the labels are 0 and 1, or booleans.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.special import ndtri
 
-from dmlib.validation import check_count, numbers
+from dmlib.validation import check_count, check_number, numbers
 
 # fmt: off
 __all__ = [
@@ -236,3 +238,41 @@ def ks(y: Any, scores: Any, *, positive: Any = None) -> float:
     0.5
     """
     return roc_curve(y, scores, positive=positive).ks
+
+
+def proportion_interval(hits: ArrayLike, n: ArrayLike, level: float = 0.95) -> tuple[np.ndarray, np.ndarray]:
+    r"""Wilson's interval for a proportion, from ``hits`` in ``n`` independent trials. It is 0 to 1 if ``n`` is 0.
+
+    With :math:`x` hits, the limits are :math:`(x + z^2/2 \pm z \sqrt{x(n - x)/n + z^2/4}) / (n + z^2)`, where
+    :math:`z` is the Gaussian quantile of the level. They stay between 0 and 1, even for small counts.
+
+    >>> np.round(proportion_interval(8, 10), 3).tolist()
+    [0.49, 0.943]
+    """
+    check_number("level", level, 0, 1 - 1e-12, above=True)
+    x, trials, z = np.asarray(hits, float), np.asarray(n, float), ndtri((1 + level) / 2)
+    if (x < 0).any() or (x > trials).any():
+        raise ValueError("hits must be between 0 and n.")
+    centre, half = x + z**2 / 2, z * np.sqrt(x * (trials - x) / np.maximum(trials, 1) + z**2 / 4)
+    return np.clip((centre - half) / (trials + z**2), 0, 1), np.clip((centre + half) / (trials + z**2), 0, 1)
+
+
+def bootstrap_interval(
+    statistic: Callable[[np.ndarray], float], units: ArrayLike, level: float = 0.95, draws: int = 1000
+) -> pd.Series:
+    """A statistic's ``estimate``, and the ``low`` and ``high`` of its percentile bootstrap interval.
+
+    ``statistic`` takes the positions of some rows. ``units`` has a value for each row, and rows with the same
+    value are drawn together. The draws are the same on every run.
+
+    >>> x = np.array([0, 0, 1, 1])
+    >>> bootstrap_interval(lambda rows: x[rows].mean(), units=["a", "a", "b", "b"]).to_dict()
+    {'estimate': 0.5, 'low': 0.0, 'high': 1.0}
+    """
+    check_number("level", level, 0, 1, above=True)
+    codes, names = pd.factorize(pd.Series(units), use_na_sentinel=False)
+    rows, n, rng = np.arange(len(codes)), len(names), np.random.RandomState(0)
+    copies = (np.bincount(rng.randint(n, size=n), minlength=n) for _ in range(draws))
+    values = [statistic(np.repeat(rows, times[codes])) for times in copies]
+    low, high = np.quantile(values, [(1 - level) / 2, (1 + level) / 2])
+    return pd.Series({"estimate": statistic(rows), "low": low, "high": high})

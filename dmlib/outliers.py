@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import stats
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
@@ -194,3 +195,40 @@ def top_outliers(X: Any, n: int = 10, k: int = 5) -> pd.Series:
     distances = _isolation(points, k, lambda low, high: high >= np.partition(low, -n)[-n] * (1 - ROUNDING))
     strongest = np.argsort(-np.round(distances / (distances.max() or 1), 12), kind="stable")[:n]
     return pd.Series(distances, row_names(X, len(points)), name="distance").iloc[strongest]
+
+
+def neighbour_distance(reference: ArrayLike, X: ArrayLike | None = None, k: int = 5) -> np.ndarray:
+    """An outlier score for new rows: the Euclidean distance from each row of X to its k-th nearest reference row.
+
+    Without X it scores the reference rows, and a row is not its own neighbour.
+
+    >>> neighbour_distance([[0], [1], [3]], [[2], [9]], k=2).tolist()
+    [1.0, 8.0]
+    """
+    check_count("k", k)
+    points = check_size(matrix(reference))
+    queries, position = (points, k) if X is None else (check_size(matrix(X)), k - 1)
+    if position >= len(points):
+        raise ValueError(f"k={k} is too large for {len(points)} reference rows.")
+    blocks = np.array_split(queries, 1 + len(queries) * len(points) // 2**20)
+    return np.concatenate([np.partition(cdist(b, points), position)[:, position].copy() for b in blocks])
+
+
+def simulate_outliers(X: pd.DataFrame, shift: float = 4, random_state: int = 0) -> dict[str, pd.DataFrame]:
+    """Two altered copies of standardised rows, to measure a detector when no real outlier is known.
+
+    In ``"shifted"``, one random column of each row moves up or down by ``shift``. In ``"mixed"``, a random half
+    of each row's columns come from one other row, so every value is usual but their combination may not be.
+    A table of one column has no ``"mixed"``. Some altered rows look normal, so no detector finds them all.
+
+    >>> abs(simulate_outliers(pd.DataFrame({"z": [0.0, 0.0]}), shift=3)["shifted"])["z"].tolist()
+    [3.0, 3.0]
+    """
+    check_number("shift", shift, 0, above=True)
+    rng, (n, d) = np.random.RandomState(random_state), X.shape
+    order = rng.rand(n, d).argsort(axis=1)
+    copies = {"shifted": X + (order == 0) * rng.choice([-shift, shift], (n, 1))}
+    if d > 1 and n > 1:
+        donors = (np.arange(n) + rng.randint(1, n, size=n)) % n
+        copies["mixed"] = X.mask(order < d // 2, X.to_numpy()[donors])
+    return copies
