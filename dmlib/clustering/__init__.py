@@ -10,6 +10,8 @@ from dmlib.clustering.kmeans import KMeans
 from dmlib.clustering.kmedoids import KMedoids
 from dmlib.clustering.mixture import GaussianMixture
 from dmlib.clustering.quality import adjusted_rand, silhouette, silhouette_widths
+from dmlib.clustering.replication import assign_clusters, cluster_recovery
+from dmlib.clustering.selection import choose_clustering, compare_with_twins, gaussian_twin, widths_with_noise
 
 __all__ = [
     "Agnes",
@@ -20,13 +22,19 @@ __all__ = [
     "KMeans",
     "KMedoids",
     "adjusted_rand",
+    "assign_clusters",
+    "choose_clustering",
+    "cluster_recovery",
+    "compare_with_twins",
     "cophenetic",
     "cophenetic_correlation",
     "dissimilarities",
+    "gaussian_twin",
     "gower",
     "jaccard",
     "minkowski",
     "silhouette",
     "silhouette_widths",
     "simple_matching",
+    "widths_with_noise",
 ]

@@ -1,0 +1,47 @@
+"""Whether clusters appear again in other rows (aula 12)."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.spatial import KDTree
+from sklearn.base import ClusterMixin
+
+from dmlib.clustering.dbscan import DBSCAN, NOISE
+from dmlib.validation import matrix
+
+
+def assign_clusters(model: ClusterMixin, fitted_rows: ArrayLike, X: ArrayLike) -> np.ndarray:
+    """Place the rows of X in the clusters that a model found in ``fitted_rows``.
+
+    A model that has ``predict`` uses it. For DBSCAN a row joins the nearest core row within ``eps``, or is
+    noise. For the other methods it joins the nearest fitted row, by Euclidean distance.
+
+    >>> rows = [[0], [1], [8], [9]]
+    >>> assign_clusters(DBSCAN(1, 2).fit(rows), rows, [[1.5], [4], [7.5]]).tolist()
+    [0, -1, 1]
+    """
+    if hasattr(model, "predict"):
+        return model.predict(X)
+    rows, labels, reach = matrix(fitted_rows), model.labels_, np.inf
+    if isinstance(model, DBSCAN):
+        rows, labels, reach = (
+            rows[model.core_sample_indices_],
+            labels[model.core_sample_indices_],
+            model.reach_,
+        )
+    # The tree answers len(rows) where no row is within reach.
+    return np.append(labels, NOISE)[KDTree(rows).query(matrix(X), distance_upper_bound=reach)[1]]
+
+
+def cluster_recovery(labels: ArrayLike, others: ArrayLike) -> pd.Series:
+    r"""For each cluster A of ``labels``, its largest Jaccard coefficient with a cluster B of ``others``.
+
+    The coefficient is :math:`|A \cap B| / |A \cup B|`, and is 1 if the second partition has the same cluster.
+    Noise (label -1) is not a cluster.
+
+    >>> cluster_recovery([0, 0, 0, 1], [5, 5, 7, 7]).round(2).to_dict()
+    {0: 0.67, 1: 0.5}
+    """
+    both = pd.crosstab(np.asarray(labels), np.asarray(others), rownames=["cluster"])
+    either = np.add.outer(both.sum(axis=1).to_numpy(), both.sum(axis=0).to_numpy()) - both
+    return (both / either).drop(index=NOISE, columns=NOISE, errors="ignore").max(axis=1).fillna(0.0)
