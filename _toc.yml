@@ -77,6 +77,9 @@ parts:
           - file: lessons/exercises/aula16_exercises
             title: Exercises
       - file: lessons/project/report_template
+      - file: lessons/project/clustering_template
+      - file: lessons/project/association_template
+      - file: lessons/project/outlier_template
       - file: book/rubrics
       - file: book/project_ideas
   - caption: Three lectures
@@ -115,6 +118,7 @@ parts:
           - file: book/api/reduction
           - file: book/api/outliers
           - file: book/api/association
+          - file: book/api/preparation
           - file: book/api/worked
           - file: book/api/datasets
           - file: book/api/plots
