@@ -38,11 +38,12 @@ pdf: $(READY)  ## Make the book as a PDF; needs XeLaTeX
 	$(MAKE) -C _build/latex LATEXMKOPTS="-silent -halt-on-error"
 	@echo "Open $(CURDIR)/_build/latex/course.pdf"
 
-bench:  ## Time the methods and the grader beside their peers; leave the machine idle
+bench:  ## Time the methods, the reader and the grader beside their peers; leave the machine idle
 	$(PYTHON) -m venv .venv/bench
 	$(BENCH) -m pip install --quiet --constraint requirements.txt -e ".[bench]"
 	$(BENCH) -m benchmarks.methods
 	$(BENCH) -m benchmarks.methods --times 10
+	$(BENCH) -m benchmarks.reading
 	$(BENCH) -m benchmarks.grading
 
 .venv/.ready: requirements.txt pyproject.toml

@@ -34,7 +34,7 @@ class Once(Action):
 
 
 def number(text: str) -> float:
-    from dmlib.tables.cells import typed_number
+    from dmlib.tables.numbers import typed_number
 
     if (value := typed_number(text)) is None:
         raise ValueError(message("A number is needed here, not {text!r}.", text=text))

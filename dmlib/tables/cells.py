@@ -1,152 +1,67 @@
-"""From a column of cells to numbers, dates, booleans or text, in Portuguese or English notation."""
+"""Stage 1 of reading a table: the cells of a file, as text in a rectangle."""
 
-import re
-from collections.abc import Callable
-from datetime import datetime
-from typing import Any
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
-import pandas as pd
+from numpy.dtypes import StringDType
 
-MISSING = {"", "NA", "N/A", "n/a", "#N/A", "#N/D", "NaN", "nan", "NULL", "null"}
-MISSING_AMONG_NUMBERS = {"-", "–", "—", "?", ".", "..", "...", "na", "nd", "n/d", "none", "#div/0!"}
-BOOLEANS = {"true": True, "false": False, "verdadeiro": True, "falso": False}
-NUMBER = {
-    mark: re.compile(
-        rf"[-+]?(?=[.,]?\d)(\d*|[1-9]\d{{0,2}}([{group} ]\d{{3}})+)([{mark}]\d*)?([eE][-+]?\d+)?"
-    )
-    for mark, group in [(".", ","), (",", ".")]
-}
-CODE = re.compile(r"0\d+|\d{16,}")  # as a number it would lose its leading zeros, or its last digits
-DATE = re.compile(
-    r"(\d{1,2})([/.-])(\d{1,2})\2(\d{4}|(?<=/)\d\d)(?:,? (\d{1,2}:\d\d(?::\d\d)?(?: ?[AP]M)?))?"
-)
-ISO_DATE = re.compile(r"\d{4}([-/])\d\d\1\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?)?")
+from dmlib.text.messages import message
+
+CHUNK = 50_000  # cells held as Python objects at one time
+MOST_CELLS = 120_000_000
 
 
-def number(text: str, mark: str) -> float | None:
-    """The number that a cell means if ``mark`` is the decimal mark, or None.
+@dataclass(frozen=True)
+class Grid:
+    """``cells`` are text without the spaces around it, and row i is the spreadsheet's row i + 1.
 
-    >>> number("R$ 1.234,50", ","), number("12.5%", "."), number("1,5", ".")
-    (1234.5, 0.125, None)
-    """
-    text = re.sub(r"^(R?\$)\s*-$", r"\1 0", text)  # an accountant's zero
-    text = re.sub(r"^([-+(]?)\s*(?:R\$|US\$|\$|€)\s*", r"\1", " ".join(text.replace("−", "-").split()))
-    text = re.sub(r"^\((.*[.,].*)\)$", r"-\1", text)  # an accountant's negative
-    digits = text.removesuffix("%").rstrip()
-    if not NUMBER[mark].fullmatch(digits):
-        return None
-    value = float(re.sub(rf"[^\d{mark}eE+-]", "", digits).replace(",", "."))
-    return value / 100 if text.endswith("%") else value
-
-
-def typed_number(text: str) -> float | None:
-    """A mark, a weight or an option, typed with either decimal mark and no thousands mark, or None.
-
-    >>> typed_number("7,25"), typed_number("1.250"), typed_number("50%")
-    (7.25, 1.25, None)
-    """
-    return None if "%" in text else number(text.replace(",", "."), ".")
-
-
-def date(text: str, dayfirst: bool) -> datetime | None:
-    """The date that a cell means, or None."""
-    try:
-        if ISO_DATE.fullmatch(text):
-            return datetime.fromisoformat(text.replace("/", "-"))
-        if match := DATE.fullmatch(text):
-            day, month = (match[1], match[3]) if dayfirst else (match[3], match[1])
-            year = int(match[4]) if len(match[4]) == 4 else 1950 + (int(match[4]) - 50) % 100
-            return pd.Timestamp(f"{year:04}-{month:0>2}-{day:0>2} {match[5] or ''}").to_pydatetime()
-    except ValueError:
-        pass
-    return None
-
-
-def as_text(cell: Any) -> str:
-    """A workbook's cell as it would be typed: 123, not 123.0."""
-    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
-
-
-class Column:
-    """A column's cells, and every reading that fits all of them.
-
-    ``readings`` maps a convention (a decimal mark, or whether the day comes first) to the value of each cell.
+    A delimited file has a ``separator``, and the number of cells on each line in ``lengths``. In a workbook,
+    ``is_typed`` marks the cells that hold a number or a date, which are written as Python writes them.
+    ``other_sheets`` are those that were not read, and ``notes`` the rows of any that explains the table.
     """
 
-    def __init__(self, name: str, cells: pd.Series) -> None:
-        self.name, self.cells = name, cells
-        distinct = [cell for cell in cells.unique() if cell not in MISSING]
-        self.present = [cell for cell in distinct if str(cell).casefold() not in MISSING_AMONG_NUMBERS]
-        self.keyword, self.readings = "decimal", self._fitting(number, ".,", (int, float))
-        if any(isinstance(cell, str) and CODE.fullmatch(cell) for cell in self.present):
-            self.readings = {}
-        elif not self.readings:
-            self.keyword, self.readings = "dayfirst", self._fitting(date, (True, False), (datetime,))
-        if not self.present and distinct:
-            self.readings = {}
+    cells: np.ndarray
+    separator: str | None = None
+    lengths: np.ndarray | None = None
+    is_typed: np.ndarray | None = None
+    other_sheets: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
 
-    def _fitting(
-        self, parse: Callable[[str, Any], Any], conventions: Any, ready: tuple[type, ...]
-    ) -> dict[Any, Any]:
-        readings = {}
-        for convention in conventions:
-            values = {}
-            for cell in self.present:
-                values[cell] = cell if type(cell) in ready else parse(str(cell), convention)
-                if values[cell] is None:
-                    break
-            else:
-                readings[convention] = values
-        return readings
+    def rows(self) -> list[list[str]]:
+        return list(self.cells.tolist())
 
-    def doubtful_cell(self) -> Any:
-        """A cell that the two conventions read differently, if both fit the column."""
-        if len(self.readings) < 2:
-            return None
-        first, second = self.readings.values()
-        return next((cell for cell in self.present if first[cell] != second[cell]), None)
 
-    def _refuse_mixture(self, what: str, first: str | None, second: str | None) -> None:
-        raise ValueError(
-            f"Column {self.name!r} mixes two {what}, as in {first!r} and {second!r}. "
-            f"Mend the file, or keep the column as it is with text=[{self.name!r}]."
+def check_area(height: int, width: int) -> None:
+    if height * width > MOST_CELLS:
+        template = (
+            "The cells span {height:,} rows and {width:,} columns. Delete any stray cell far from the table."
         )
+        raise ValueError(message(template, height=height, width=width))
 
-    def _check_one_unit(self) -> None:
-        """A bare number among amounts of money is money, but among percentages it could be either."""
-        units = {
-            "".join(re.findall(r"R\$|US\$|€|%", c)): c
-            for c in self.present
-            if isinstance(c, str) and c != "0"
-        }
-        examples = [cell for unit, cell in units.items() if unit or "%" in units]
-        if len(examples) > 1:
-            self._refuse_mixture("units", *examples[:2])
 
-    def _check_one_convention(self) -> None:
-        texts = [cell for cell in self.present if isinstance(cell, str)]
-        kinds: Any = [(number, ".,", "decimal marks"), (date, (True, False), "orders of day and month")]
-        for parse, (a, b), what in kinds:
-            if texts and all(parse(t, a) is not None or parse(t, b) is not None for t in texts):
-                odd = [next((t for t in texts if parse(t, c) is None), None) for c in (a, b)]
-                if all(odd):
-                    self._refuse_mixture(what, *odd)
+def chunks(values: np.ndarray) -> Iterator[list[str]]:
+    """A column in pieces, so that a long one is never all held as Python strings."""
+    return (values[start : start + CHUNK].tolist() for start in range(0, len(values), CHUNK))
 
-    def values(self, convention: Any) -> pd.Series:
-        """The column with its proper type. ``convention`` settles a doubtful one."""
-        if self.readings:
-            reading = self.readings.get(convention, next(iter(self.readings.values())))
-            values = self.cells.map(reading)
-            if self.keyword == "dayfirst":
-                return pd.to_datetime(values)
-            self._check_one_unit()
-            values = values.astype(float)
-            return values.astype("int64") if ((values % 1 == 0) & (np.abs(values) < 2**53)).all() else values
-        self._check_one_convention()
-        missing = self.cells.isin(MISSING)
-        text = self.cells.map(as_text).astype("str").mask(missing)
-        flags = text.str.casefold().map(BOOLEANS)
-        if flags.notna().equals(~missing):
-            return flags.astype("boolean" if missing.any() else bool)
-        return text
+
+def rectangle(rows: Iterable[list[str]], most_rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """Rows of any lengths as an array, and those lengths. Columns of blanks on the right take no room."""
+    rows, cells = iter(rows), np.empty((most_rows, 0), StringDType())
+    lengths, height = np.zeros(most_rows, dtype=np.int32), 0
+    while piece := list(islice(rows, 1 + CHUNK // max(cells.shape[1], 50))):
+        own = lengths[height : height + len(piece)] = np.fromiter(map(len, piece), np.int32, len(piece))
+        width = cells.shape[1]
+        for i in np.flatnonzero(own > width):
+            width = max(width, next((j for j in range(own[i], width, -1) if piece[i][j - 1].strip()), 0))
+        if width > cells.shape[1]:
+            check_area(most_rows, width)
+            cells, narrow = np.empty((most_rows, width), StringDType()), cells
+            cells[:height, : narrow.shape[1]] = narrow[:height]
+        for i in np.flatnonzero(own != width):
+            piece[i] = piece[i][:width] + [""] * (width - own[i])
+        if width:
+            cells[height : height + len(piece)] = np.strings.strip(np.array(piece, StringDType()))
+        height += len(piece)
+    return cells[:height], lengths[:height]

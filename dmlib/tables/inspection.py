@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_dtype
 
@@ -49,6 +50,32 @@ def _kind(column: pd.Series) -> str:
     return "identifier" if distinct > max(FEW, len(present) / 2) else "category"
 
 
+def _numeric_codes(column: pd.Series) -> list[str]:
+    """A lowest or highest value that is far from all the others, and is repeated or is made of nines."""
+    values, counts = np.unique(column.dropna().to_numpy(float), return_counts=True)
+    codes = []
+    for end, next_one in [(0, 1), (-1, -2)] if len(values) > 3 else []:
+        value, others = values[end], np.delete(values, end)
+        gap, spread = abs(value - values[next_one]), np.subtract(*np.percentile(others, [75, 25]))
+        is_nines, is_only_negative = re.fullmatch(r"-9+|9{2,}", f"{value:.0f}"), value < 0 <= others.min()
+        is_far = gap > (spread if is_nines else 3 * spread) or (
+            is_only_negative and (is_nines or value <= -10)
+        )
+        if value and value % 1 == 0 and is_far and (is_nines or counts[end] >= max(3, len(column) / 1000)):
+            codes.append(f"{value:.0f}")
+    return codes
+
+
+def _likely_codes(column: pd.Series) -> str:
+    """Values that may stand for "missing": far numbers, rows of symbols, and the words among numbers."""
+    if _is_number(column):
+        return ", ".join(_numeric_codes(column))
+    distinct = pd.Series(column.dropna().unique()).astype(str)
+    is_number = distinct.str.fullmatch(NUMBER_LIKE)
+    odd = ~is_number if is_number.mean() > 0.7 else distinct.str.fullmatch(r"[*?#._]+|-{2,}")
+    return ", ".join(distinct[odd][:3])
+
+
 def audit(table: pd.DataFrame) -> pd.DataFrame:
     """A row for each column: a guess at its kind, and its numbers of missing cells and of distinct values.
 
@@ -56,13 +83,18 @@ def audit(table: pd.DataFrame) -> pd.DataFrame:
     numbers) and "identifier": text that is mostly different in each row, or whole numbers that count the rows.
     Whole numbers under a name such as ``cod_loja`` or ``customerID`` are judged as text.
 
+    If some values look like codes for a missing value, such as -200, 9999 or ``***``, a further column lists them.
+    Give those that are to ``read_table`` as ``missing``.
+
     >>> audit(pd.DataFrame({"age": [30, None, 41], "cod_loja": [7, 9, 7]}))
                   kind  missing  distinct
     age         number        1         2
     cod_loja  category        0         2
     """
     kinds = {name: _kind(column) for name, column in table.drop_duplicates().items()}
-    return pd.DataFrame({"kind": kinds, "missing": table.isna().sum(), "distinct": table.nunique()})
+    found = pd.DataFrame({"kind": kinds, "missing": table.isna().sum(), "distinct": table.nunique()})
+    codes = {name: _likely_codes(column) for name, column in table.items()}
+    return found.assign(**{"likely codes": pd.Series(codes)}) if any(codes.values()) else found
 
 
 def _groups(column: pd.Series) -> pd.Series:

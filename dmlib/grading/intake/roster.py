@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from dmlib.exercises.tasks import student_id
 from dmlib.grading.intake.sheets import EMAILS, IDS, NAMES, SURNAMES, Sheet, fold
-from dmlib.tables.cells import MISSING
+from dmlib.tables.symbols import MISSING
 from dmlib.text.messages import message
 
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from math import inf
 from pathlib import Path
 
-from dmlib.tables.cells import typed_number
+from dmlib.tables.blocks import Doubt, find_block
 from dmlib.tables.grids import read_grid
-from dmlib.tables.reading import read_cells
+from dmlib.tables.numbers import typed_number
 from dmlib.text.messages import message
 
 # In order of preference, as written by fold().
@@ -82,18 +82,20 @@ class Sheet:
 
     def __init__(self, path: Path) -> None:
         try:
-            table = read_cells(grid := read_grid(path))
+            grid = read_grid(path)
+            try:
+                block = find_block(grid)
+            except Doubt:  # each reader of a sheet judges its own rows
+                block = find_block(grid, last_row=len(grid.cells))
         except ValueError as error:
-            cause = re.sub(r", or say header=\d+", "", str(error))  # that keyword is read_table's
+            cause = re.sub(r", or say header=False.*", ".", str(error))
             raise ValueError(cause if path.name in cause else f"{path.name}: {cause}") from None
-        for name in table:
-            table[name] = whole_numbers(table[name].tolist())
-        self.path, self.columns, self.other_tabs = path, list(table.columns), grid.other_sheets
-        self.lines = [
-            Line(path, n, cells)
-            for n, cells in table.to_dict("index").items()
-            if any(map(str.isalnum, "".join(cells.values())))
-        ]
+        columns = zip(block.names, grid.cells[block.body].T.tolist(), *block.header, strict=True)
+        table = {name: whole_numbers(cells) for name, cells, *labels in columns if any(cells) or any(labels)}
+        self.path, self.columns, self.other_tabs = path, list(table), grid.other_sheets
+        rows = ({name: cells[i] for name, cells in table.items()} for i in range(len(block.body)))
+        lines = (Line(path, int(row) + 1, cells) for row, cells in zip(block.body, rows, strict=True))
+        self.lines = [line for line in lines if any(map(str.isalnum, "".join(line.cells.values())))]
 
     def find(self, names: Iterable[str]) -> str | None:
         """The column with the first of these names, preferring one that is not empty."""

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from dmlib.exercises.tasks import student_id
 from dmlib.grading.intake.sheets import EMAILS, fold, whole_numbers
-from dmlib.tables.cells import as_text, typed_number
 from dmlib.tables.grids import read_grid
+from dmlib.tables.numbers import typed_number
 from dmlib.text.messages import message
 
 CANVAS_IDENTITY = (
@@ -178,7 +178,7 @@ def _canvas(whole: Table, column: str | None) -> Worksheet:
 
 def read_worksheet(path: Path, column: str | None = None) -> Worksheet:
     """Recognise a worksheet by its columns. ``column`` chooses among the assignments of a Canvas gradebook."""
-    rows = [[as_text(cell) for cell in row] for row in read_grid(path).rows if any(row)]
+    rows = [row for row in read_grid(path).rows() if any(row)]
     starts = (i for i, row in enumerate(rows) if {"identifier", "identificador", "id"} & set(map(fold, row)))
     if (start := next(starts, None)) is not None:
         table = Table([row + [""] * (len(rows[start]) - len(row)) for row in rows[start:]])

@@ -9,7 +9,7 @@ from dmlib.grading.marks.records import Mark, Records
 from dmlib.grading.marks.scoring import Result
 from dmlib.grading.marks.sheet_changes import Notes, Row, SheetChanges
 from dmlib.grading.marks.versions import format1_version, is_format1, is_of_another_row
-from dmlib.tables.cells import typed_number
+from dmlib.tables.numbers import typed_number
 from dmlib.text.messages import message
 
 CONFLICT = "an earlier row gives {id} another mark for {name}."

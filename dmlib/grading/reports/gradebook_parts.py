@@ -10,7 +10,7 @@ from dmlib.grading.intake.roster import Student
 from dmlib.grading.intake.sheets import IDS, NAMES, SURNAMES, Line, Sheet, fold
 from dmlib.grading.marks.records import FILE, Records
 from dmlib.grading.reports.project import read_project_sheet
-from dmlib.tables.cells import typed_number
+from dmlib.tables.numbers import typed_number
 from dmlib.text.messages import message
 
 MISSING = "missing"

@@ -8,7 +8,7 @@ from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from dmlib.grading.intake.worksheets import Account, Worksheet
-from dmlib.tables.cells import typed_number
+from dmlib.tables.numbers import typed_number
 from dmlib.tables.writing import Verbatim, as_bytes, csv_text
 from dmlib.text.messages import message
 
