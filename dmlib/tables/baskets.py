@@ -230,7 +230,7 @@ def read_baskets(
     if lines and (basket or item):
         raise ValueError(message("Give either lines=True, or basket and item."))
     grid = _grid(Path(path).expanduser(), sep)
-    if not (rows := [row for row in grid.rows() if any(row)]):
+    if not (rows := [row for row in grid.cells.rows() if any(row)]):
         raise ValueError(message("The file is empty."))
     if not lines:
         rows = [row for row in rows if sum(map(bool, row)) > 1 or not (":" in row[0] and NOTE.match(row[0]))]

@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Collection, Iterator
+from itertools import compress, islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dmlib.tables.cells import chunks
+from dmlib.tables.cells import each_cell, joined, split
 from dmlib.tables.dates import DATE, date_format, dates
 from dmlib.tables.numbers import MARKS, is_number, number, numbers
 from dmlib.tables.symbols import MISSING, Legend
 from dmlib.text.messages import message
 
 BOOLEANS = {"true": True, "false": False, "verdadeiro": True, "falso": False}
-NINES = str.maketrans("0123456789\0", "99999999990")
+NINES = str.maketrans("0123456789\1", "99999999990")
 CODE = re.compile(
     r"0\d+|\d{16,}|\d+E\d+"
 )  # as a number it would lose its zeros, its last digits or its letter
@@ -22,14 +23,17 @@ MOST_SHARED = 100_000  # distinct texts of a column that are looked up
 ADDRESS = re.compile(r"((25[0-5]|2[0-4]\d|1?\d?\d)(\.|$)){4}")
 
 
-def patterns(cells: list[str]) -> list[str]:
-    """Each cell with its digits as nines, but for a leading zero. A pattern is a number or a date if its cell is.
+def _nines(piece: str) -> str:
+    return f"\n{piece}".replace("\n0", "\n\1").replace("\n-0", "\n-\1")[1:].translate(NINES)
 
-    >>> patterns(["12,5", "0,25", "31/01/2025"])
+
+def patterns(piece: str) -> list[str]:
+    r"""Each cell with its digits as nines, but for a leading zero. A pattern is a number or a date if its cell is.
+
+    >>> patterns("12,5\n0,25\n31/01/2025")
     ['99,9', '0,99', '99/99/9999']
     """
-    lines = ("\n" + "\n".join(cells)).replace("\n0", "\n\0").replace("\n-0", "\n-\0")
-    return lines.translate(NINES).split("\n")[1:]
+    return _nines(piece).split("\n")
 
 
 def is_value(cell: str) -> bool:
@@ -44,12 +48,17 @@ class Column:
     """
 
     def __init__(
-        self, name: str, cells: np.ndarray, is_typed: Any, legend: Legend, codes: Collection[Any]
+        self, name: str, pieces: list[str], is_typed: Any, legend: Legend, codes: Collection[Any]
     ) -> None:
-        self.name, self.cells, self.legend = name, cells, legend
+        self.name, self.pieces, self.legend = name, pieces, legend
         self.codes = {str(code) for code in codes}
-        self.typed = np.zeros(len(cells), dtype=bool) if is_typed is None else is_typed
-        self.written = np.where(self.typed, "", cells) if self.typed.any() else cells
+        self.is_typed, self.typed, self.written = is_typed, [], pieces
+        if is_typed is not None and is_typed.any():
+            cells = np.array(list(each_cell(pieces)), dtype=object)
+            self.typed, self.written = (
+                cells[is_typed].tolist(),
+                [joined(np.where(is_typed, "", cells).tolist())],
+            )
         self.replaced: dict[str, str] = {}  # the symbols that occur, and what they stand for
         self.patterns: set[str] = set()
         self.keyword = self._kind() if self._collect_patterns() else None
@@ -57,29 +66,25 @@ class Column:
 
     def _collect_patterns(self) -> bool:
         """Stop, and return False, at the first cell that is no value."""
-        special = set(patterns([*self.codes, *self.legend.meanings]))  # these may look like values
-        for cells in chunks(self.written):
-            if len(own := patterns(cells)) != len(cells):
-                return False  # a cell has several lines
+        special = set(patterns(joined([*self.codes, *self.legend.meanings])))  # these may look like values
+        for piece in self.written:
+            known = "|".join(map(re.escape, sorted(self.patterns - special, reverse=True)))
+            if 0 < len(self.patterns) < 10 and re.fullmatch(f"(?:(?:{known}|)\n)*+", _nines(piece) + "\n"):
+                continue  # no new pattern, which is quicker to see in this way
+            own = patterns(piece)
             found = set(own) - (self.patterns - special) - {""}
             odd = {p for p in found if p in special or not is_value(p)}
             self.patterns |= found - odd
-            for cell in (
-                {cell for cell, pattern in zip(cells, own, strict=True) if pattern in odd} if odd else ()
-            ):
+            for cell in set(compress(split(piece), map(odd.__contains__, own))) if odd else ():
                 meaning = "" if cell in self.codes else self.legend.among_values(cell)
                 if meaning and not is_value(meaning):
                     return False
                 self.replaced |= {cell: meaning} if meaning != cell else {}
-                self.patterns |= set(patterns([meaning])) - {""}
+                self.patterns |= set(patterns(meaning)) - {""}
         return True
 
     def _kind(self) -> str | None:
-        typed = (
-            {p for cells in chunks(self.cells[self.typed]) for p in patterns(cells)}
-            if self.typed.any()
-            else set()
-        )
+        typed = set(patterns(joined(self.typed))) if self.typed else set()
         are_dates = {bool(DATE.fullmatch(pattern)) for pattern in self.patterns | typed}
         if not are_dates:  # nothing but blanks is a column of missing numbers; other symbols alone are text
             return (
@@ -94,22 +99,24 @@ class Column:
         has_four_groups = not typed and all(pattern.count(".") == 3 for pattern in self.patterns)
         return None if has_four_groups and all(map(ADDRESS.fullmatch, self._present())) else "decimal"
 
-    def _chunks(self) -> Iterator[list[str]]:
-        for cells in chunks(self.written):
-            yield list(map(self.replaced.get, cells, cells)) if self.replaced else cells
+    def _plain_pieces(self) -> Iterator[str]:
+        """The pieces with each symbol as what it stands for."""
+        for piece in self.written:
+            cells = split(piece) if self.replaced else []
+            yield "\n".join(map(self.replaced.get, cells, cells)) if cells else piece
 
     def _present(self) -> Iterator[str]:
-        return (cell for cells in self._chunks() for cell in cells if cell)
+        return filter(None, each_cell(self._plain_pieces()))
 
     def _dates(self, dayfirst: bool) -> Iterator[tuple[list[str], np.ndarray]]:
         formats = sorted({date_format(pattern, dayfirst) or "" for pattern in self.patterns})
-        return ((cells, dates(cells, formats)) for cells in self._chunks())
+        return ((cells, dates(cells, formats)) for cells in map(split, self._plain_pieces()))
 
     def misfit(self, convention: Any) -> str | None:
         """The first cell that is no value under a convention."""
         if self.keyword == "decimal":
             wrong = {pattern for pattern in self.patterns if not is_number(pattern, convention)}
-            return next(cell for cell in self._present() if patterns([cell])[0] in wrong) if wrong else None
+            return next(cell for cell in self._present() if patterns(cell)[0] in wrong) if wrong else None
         found = []
         for cells, values in self._dates(convention):
             if wrong_cell := next((cells[i] for i in np.flatnonzero(np.isnat(values)) if cells[i]), None):
@@ -134,11 +141,9 @@ class Column:
             return None
         if self.keyword == "dayfirst":
             differ = np.flatnonzero((self.dates[True] != self.dates[False]) & ~np.isnat(self.dates[True]))
-            return str(self.cells[differ[0]]) if len(differ) else None
+            return next(islice(each_cell(self.pieces), differ[0], None)) if len(differ) else None
         differing = {pattern for pattern in self.patterns if number(pattern, ".") != number(pattern, ",")}
-        return (
-            next(cell for cell in self._present() if patterns([cell])[0] in differing) if differing else None
-        )
+        return next(cell for cell in self._present() if patterns(cell)[0] in differing) if differing else None
 
     def _refuse(self, template: str, first: str | None, second: str | None) -> None:
         advice = message("Mend the file, or keep the column as it is with text=[{name!r}].", name=self.name)
@@ -148,12 +153,13 @@ class Column:
         """A bare number among amounts of money is money, but among percentages it could be either."""
         units = {"".join(re.findall(r"R\$|US\$|€|%", p)): p for p in self.patterns if p != "0"}
         if len(mixed := [pattern for unit, pattern in units.items() if unit or "%" in units]) > 1:
-            first, second = (next(c for c in self._present() if patterns([c]) == [p]) for p in mixed[:2])
+            first, second = (next(c for c in self._present() if patterns(c) == [p]) for p in mixed[:2])
             self._refuse("Column {name!r} mixes two units, as in {first!r} and {second!r}.", first, second)
 
     def as_numbers(self, mark: str) -> np.ndarray:
-        values = np.concatenate([np.empty(0), *(numbers(cells, mark) for cells in self._chunks())])
-        values[self.typed] = self.cells[self.typed].astype(float)
+        values = np.concatenate([np.empty(0), *(numbers(piece, mark) for piece in self._plain_pieces())])
+        if self.typed:
+            values[self.is_typed] = np.array(self.typed, dtype=float)
         coded = [value for code in self.codes if (value := number(code, ".")) is not None]
         return np.where(np.isin(values, coded), np.nan, values) if coded else values
 
@@ -171,14 +177,15 @@ class Column:
                     second,
                 )
         if not self.conventions:
-            return text_column(self.cells, MISSING | self.codes, flags=True)
+            return text_column(self.pieces, MISSING | self.codes, flags=True)
         if convention is not None and convention not in self.conventions:
             template = "Column {name!r} has {first!r}, which does not fit {second}."
             self._refuse(template, self.misfit(convention), f"{self.keyword}={convention!r}")
         convention = self.conventions[0] if convention is None else convention
         if self.keyword == "dayfirst":
             values = self.dates[convention].copy()
-            values[self.typed] = pd.to_datetime(self.cells[self.typed].tolist(), format="ISO8601")
+            if self.typed:
+                values[self.is_typed] = pd.to_datetime(self.typed, format="ISO8601")
             return pd.Series(values)
         self._check_one_unit()
         values = self.as_numbers(convention)
@@ -190,17 +197,15 @@ def _is_date(cell: str, dayfirst: bool) -> bool:
     return not np.isnat(dates([cell], [date_format(cell, dayfirst) or ""])[0])
 
 
-def text_column(cells: np.ndarray, missing: Collection[str], *, flags: bool = False) -> pd.Series:
+def text_column(pieces: list[str], missing: Collection[str], *, flags: bool = False) -> pd.Series:
     """Text in which equal cells share one string. With ``flags``, a column of true and false is boolean."""
     shared: dict[str, Any] = dict.fromkeys(missing, np.nan)
-    values = np.empty(len(cells), dtype=object)
-    start = 0
-    for piece in chunks(cells):
-        known: dict[str, Any] = shared if len(shared) < MOST_SHARED else dict.fromkeys(missing, np.nan)
-        values[start : start + len(piece)] = list(map(known.setdefault, piece, piece))
-        start += len(piece)
+    values: list[Any] = []
+    for cells in map(split, pieces):
+        known: Any = shared if len(shared) < MOST_SHARED else dict.fromkeys(missing, np.nan)
+        values += map(known.setdefault, cells, cells)
     words = [word for word in shared if word not in missing] if len(shared) < 100 else [""]
     if flags and words and all(word.casefold() in BOOLEANS for word in words):
-        truths = pd.Series(values).map({word: BOOLEANS[word.casefold()] for word in words})
+        truths = pd.Series(values, dtype=object).map({word: BOOLEANS[word.casefold()] for word in words})
         return truths.astype("boolean" if truths.isna().any() else bool)
     return pd.Series(values, dtype="str", copy=False)

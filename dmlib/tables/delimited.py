@@ -9,13 +9,12 @@ from itertools import chain, islice
 
 import numpy as np
 
-from dmlib.tables.cells import Grid, rectangle
+from dmlib.tables.cells import BREAK, Cells, Grid
 from dmlib.text.messages import message
 
 SEPARATORS = "\t;|,"  # in order of preference, since a comma may also be part of a number or a name
 SAMPLE, SAMPLE_ROWS, PIECE = 100_000, 200, 2**18  # characters, rows and characters
 DECLARED = re.compile(r'"?sep=(.)"?[;,\t]*(?=[\r\n])', re.I)
-END = "\x1a"  # an added last line, which a quotation mark that is never closed takes into its cell
 
 
 def _lines(text: str, start: int = 0) -> Iterator[str]:
@@ -79,21 +78,21 @@ def find_separator(text: str) -> str:
     return best
 
 
-def _stray_quote(cells: np.ndarray, lengths: np.ndarray, separator: str) -> int | None:
-    """The first row whose quotation mark has taken in what look like whole rows of the table."""
-    width = np.bincount(lengths).argmax()
-    has_breaks = np.zeros(len(cells), dtype=bool)
-    for column in cells.T:
-        has_breaks |= np.strings.find(column, "\n") >= 0
-    for i in np.flatnonzero(has_breaks):
-        row = cells[i, : lengths[i]].tolist()
-        lines = separator.join(row).removesuffix(END).splitlines()
+def _stray_quote(cells: Cells, separator: str, is_open: bool) -> int | None:
+    """The first row whose quotation mark has taken in what look like whole rows. ``is_open`` is about the last."""
+    width = np.bincount(cells.lengths).argmax()
+    found = (
+        cells.find(j, lambda piece: BREAK in piece, lambda cell: "\n" in cell) for j in range(cells.width)
+    )
+    for i in sorted(set(chain.from_iterable(found))):
+        row = cells[i][: cells.lengths[i]]
+        lines = separator.join(row).splitlines()
         opening = next(cell for cell in row if "\n" in cell).partition("\n")[0]
         like_rows = len(lines) > 1 and all(line.count(separator) == width - 1 > 0 for line in lines)
         if like_rows and (len(lines) > 3 or separator in opening or separator == "\t"):
-            return int(i)
-        if row[-1].endswith(END) and any(separator in line for line in lines[1:]):
-            return int(i)
+            return i
+        if is_open and i == len(cells) - 1 and any(separator in line for line in lines[1:]):
+            return i
     return None
 
 
@@ -104,15 +103,12 @@ def read_delimited(text: str, sep: str | None = None, quotes: bool | None = None
     separator = sep or (declared[1] if declared else find_separator(text))
     if len(separator) != 1:
         raise ValueError(message("sep must be one character, such as ';' or ' ', not {sep!r}.", sep=sep))
-    count = text.count("\n") + text.count("\r") - text.count("\r\n") + 2
-    cells, lengths = rectangle(
-        _reader(chain(_lines(text), ["\n", END]), separator, quotes is not False), count + 1
-    )
+    # A quotation mark that is never closed takes in the added blank line, which is then no row of its own.
+    cells = Cells(_reader(chain(_lines(text), ["\n"]), separator, quotes is not False))
     if (
         quotes is None
         and '"' in text
-        and len(cells) < count
-        and (row := _stray_quote(cells, lengths, separator)) is not None
+        and (row := _stray_quote(cells, separator, cells.lengths[-1] > 0)) is not None
     ):
         if separator == "\t":
             return read_delimited(text, separator, quotes=False)
@@ -121,5 +117,4 @@ def read_delimited(text: str, sep: str | None = None, quotes: bool | None = None
             "file, say quotes=False. If that cell really has several lines, say quotes=True."
         )
         raise ValueError(message(template, row=row + 1))
-    cells[-1] = [cell.removesuffix(END).strip() for cell in cells[-1].tolist()]
-    return Grid(cells, separator, lengths)
+    return Grid(cells, separator)

@@ -8,6 +8,7 @@ from itertools import accumulate
 
 import numpy as np
 
+from dmlib.tables.cells import joined
 from dmlib.tables.columns import is_value, patterns
 from dmlib.tables.symbols import Legend
 from dmlib.text.messages import message
@@ -22,7 +23,7 @@ is_a_value = lru_cache(maxsize=4096)(is_value)
 
 def kinds(row: list[str]) -> list[str]:
     """For each cell: "value", "word", or "" for a blank or a symbol of a missing value."""
-    shapes = patterns([cell.replace("\n", " ") for cell in row])
+    shapes = patterns(joined(row))
     return ["value" if is_a_value(p) else "word" if Legend().among_values(p) else "" for p in shapes]
 
 
@@ -122,7 +123,7 @@ def find_header(rows: list[list[str]], numbers: np.ndarray, profile: Profile) ->
 
 def _spread(level: list[str]) -> list[str]:
     """An upper level's label also stands for the blanks on its right."""
-    return list(accumulate(level, lambda left, own: own or left))
+    return list(accumulate(level, lambda left, own: own or left, initial=""))[1:]
 
 
 def column_names(header: list[list[str]], width: int) -> list[str]:

@@ -1,7 +1,7 @@
 """Numbers as Portuguese and English spreadsheets write them."""
 
 import re
-from io import StringIO
+from io import BytesIO
 
 import numpy as np
 import pandas as pd
@@ -46,13 +46,12 @@ def number(text: str, mark: str) -> float | None:
     return float(_plain(text.strip(), mark)) / (100 if "%" in text else 1) if is_number(text, mark) else None
 
 
-def numbers(cells: list[str], mark: str) -> np.ndarray:
-    """Many cells at once, each of which is a number or is empty. An empty one gives NaN."""
-    lines = "\n".join(cells)
-    text = StringIO(f"0\n{_plain(lines, mark)}\n")  # with a first line, there is always a column
-    column = pd.read_csv(text, header=None, dtype=float, skip_blank_lines=False)
+def numbers(lines: str, mark: str) -> np.ndarray:
+    """Many cells at once, one on each line, each of which is a number or is empty. An empty one gives NaN."""
+    text = BytesIO(f"0\n{_plain(lines, mark)}\n".encode())  # with a first line, there is always a column
+    column = pd.read_csv(text, header=None, dtype=float, skip_blank_lines=False, low_memory=False)
     values = column.to_numpy()[1:, 0]
-    return values / np.where(["%" in cell for cell in cells], 100, 1) if "%" in lines else values
+    return values / np.where(["%" in cell for cell in lines.split("\n")], 100, 1) if "%" in lines else values
 
 
 def typed_number(text: str) -> float | None:

@@ -104,7 +104,7 @@ def _typed(columns: dict[str, Column], given: dict[str, Any], separator: str | N
 def _kept_columns(grid: Grid, block: Block, names: Sequence[str] | None) -> dict[str, int]:
     """The place of each column by its name. One with no name and no data is not a column."""
     named = [any(level[j] for level in block.header) for j in range(len(block.names))]
-    kept = [j for j in range(len(named)) if named[j] or (grid.cells[:, j] != "")[block.body].any()]
+    kept = [j for j in range(len(named)) if named[j] or grid.cells.filled[block.body, j].any()]
     if names is not None and (isinstance(names, str) or not len(set(names)) == len(names) == len(kept)):
         raise ValueError(message("names must be a list of {count} different names.", count=len(kept)))
     return dict(zip(names or [block.names[j] for j in kept], kept, strict=True))
@@ -166,7 +166,7 @@ def read_table(
     table = _typed(columns, {"decimal": decimal, "dayfirst": dayfirst}, grid.separator)
     for name in text:
         table[name] = text_column(
-            grid.cells[block.rows, places[name]], {"", *map(str, _listed(codes.get(name, ())))}
+            grid.cells.column(places[name], block.body), {"", *map(str, _listed(codes.get(name, ())))}
         )
     zeros = {
         cell

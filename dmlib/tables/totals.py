@@ -4,9 +4,8 @@ import re
 
 import numpy as np
 
-from dmlib.tables.blocks import Block, Doubt
-from dmlib.tables.cells import Grid, chunks
-from dmlib.tables.columns import Column
+from dmlib.tables.blocks import Block, Doubt, block_column
+from dmlib.tables.cells import Grid, has_letters
 from dmlib.tables.symbols import Legend
 from dmlib.text.messages import message
 
@@ -14,42 +13,23 @@ TOTAL = r"(?:(?:sub-?)?tota(?:l|is)|soma|sum|grand total)\b.{0,60}|.{1,60} (?:su
 PLACE = r"brasil|brazil|região \S.{0,20}|norte|nordeste|sudeste|sul|centro-oeste"
 MEAN = r"(?:média|media|mean|average)(?: geral)?:?"
 LABEL = re.compile(rf"(?P<total>{TOTAL})|(?P<place>{PLACE})|(?P<mean>{MEAN})")
-WORDS = (
-    "tota",
-    "soma",
-    "sum",
-    "bra",
-    "região",
-    "norte",
-    "deste",
-    "sul",
-    "oeste",
-    "média",
-    "mea",
-    "media",
-    "average",
-)
+WORDS = "tota soma sum bra região norte deste sul oeste média mea media average"  # one is in each label
 PLAIN_TOTAL = re.compile(r"(total|totais|total geral|grand total|soma):?")
 LABEL_COLUMNS, SUMMED_COLUMNS = 4, 6
 TOLERANCE = 1e-3  # relative, for sums of rounded numbers
+
+
+def _may_have_label(piece: str) -> bool:
+    return has_letters(piece) and any(map(piece.lower().__contains__, WORDS.split()))
 
 
 def _labelled(grid: Grid, block: Block) -> dict[int, tuple[str, str]]:
     """The kind and the text of each label that may be a total's, by its row's place in the body."""
     found: dict[int, tuple[str, str]] = {}
     for j in block.profile.usual[:LABEL_COLUMNS]:
-        start, column = 0, grid.cells[:, j]
-        for cells in chunks(column):
-            text = "\n".join(cells).lower()
-            if any(word in text for word in WORDS):
-                kinds = {cell: match for cell in set(cells) if (match := LABEL.fullmatch(cell.lower()))}
-                own = (
-                    ((start + i, kinds[cell]) for i, cell in enumerate(cells) if cell in kinds)
-                    if kinds
-                    else ()
-                )
-                found = {row: (match.lastgroup or "", match[0]) for row, match in own} | found
-            start += len(cells)
+        for row in grid.cells.find(j, _may_have_label, lambda cell: LABEL.fullmatch(cell.lower())):
+            if match := LABEL.fullmatch(grid.cells[row][j].lower()):
+                found.setdefault(row, (match.lastgroup or "", match[0]))
     places = np.searchsorted(block.body, list(found)).clip(max=len(block.body) - 1)
     return {
         int(place): found[row] for place, row in zip(places, found, strict=True) if block.body[place] == row
@@ -58,13 +38,10 @@ def _labelled(grid: Grid, block: Block) -> dict[int, tuple[str, str]]:
 
 def _amounts(grid: Grid, block: Block, legend: Legend, labelled: list[int]) -> np.ndarray:
     """Some columns of numbers, with NaN for what is missing. A label among numbers does not make its column text."""
-    found = []
+    rows, found = grid.cells.rows(block.body[labelled]), []
+    labels = list({cell for row in rows for cell in row if LABEL.fullmatch(cell.lower())})
     for j in (j for j in block.profile.typed if j not in block.profile.periods):
-        cells = grid.cells[block.body, j]
-        cells[[place for place in labelled if LABEL.fullmatch(cells[place].lower())]] = ""
-        column = Column(
-            "", cells, None if grid.is_typed is None else grid.is_typed[block.body, j], legend, ()
-        )
+        column = block_column(grid, block, j, "", legend, labels)
         found += [column.as_numbers(mark) for mark in column.conventions if column.keyword == "decimal"]
         if len(found) >= 2 * SUMMED_COLUMNS:
             break
@@ -116,15 +93,15 @@ def find_totals(grid: Grid, block: Block, legend: Legend, keep: bool | None) -> 
     labels, last, first = (
         _labelled(grid, block),
         len(block.body) - 1,
-        grid.cells[block.body[-50:], block.profile.usual[0]],
+        grid.cells.filled[block.body[-50:], block.profile.usual[0]],
     )
-    if first[-1] == "" and (first[:-1] != "").all():
+    if not first[-1] and first[:-1].all():
         labels.setdefault(last, ("total", ""))  # a last row with no name may be the sums
     if not labels:
         return block.body[:0]
     places = np.array(sorted(labels))
     kinds, texts = np.array([labels[place] for place in places]).T
-    amounts = _amounts(grid, block, legend, list(labels))
+    amounts = _amounts(grid, block, legend, places.tolist())
     found = _adding_up(amounts, places, kinds, texts)
     for i in np.flatnonzero(~found & (kinds == "total")):
         is_plain = PLAIN_TOTAL.fullmatch(texts[i])

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from dmlib.tables.cells import Grid, check_area, rectangle
+from dmlib.tables.cells import Cells, Grid, check_area
 from dmlib.tables.files import ZIP
 from dmlib.text.messages import message
 
@@ -97,11 +97,12 @@ def read_workbook(content: bytes, sheet: str | None = None) -> Grid:
     formulas = {place for xml in sheets if b"<f" in xml for place in BARE_FORMULA.findall(xml)}
     if formulas or any(map(ZEROS.search, _xlsx_parts(content, "xl/styles"))):
         _apply_what_values_lack(rows, content, name, formulas)
-    cells, _ = rectangle(([_text(cell) for cell in row] for row in rows), len(rows))
-    is_typed = [
-        [type(c) in (int, float) or isinstance(c, date) for c in row[: cells.shape[1]]] for row in rows
-    ]
+    cells = Cells([_text(cell) for cell in row] for row in rows)
+    is_typed = [[type(c) in (int, float) or isinstance(c, date) for c in row[: cells.width]] for row in rows]
     others = tuple(other for other in filled[1:] if other not in explaining)
     return Grid(
-        cells, is_typed=np.array(is_typed, dtype=bool).reshape(cells.shape), other_sheets=others, notes=notes
+        cells,
+        is_typed=np.array(is_typed, dtype=bool).reshape(cells.filled.shape),
+        other_sheets=others,
+        notes=notes,
     )

@@ -8,6 +8,7 @@ from math import inf
 from pathlib import Path
 
 from dmlib.tables.blocks import Doubt, find_block
+from dmlib.tables.cells import each_cell
 from dmlib.tables.grids import read_grid
 from dmlib.tables.numbers import typed_number
 from dmlib.text.messages import message
@@ -90,7 +91,8 @@ class Sheet:
         except ValueError as error:
             cause = re.sub(r", or say header=False.*", ".", str(error))
             raise ValueError(cause if path.name in cause else f"{path.name}: {cause}") from None
-        columns = zip(block.names, grid.cells[block.body].T.tolist(), *block.header, strict=True)
+        body = (list(each_cell(grid.cells.column(j, block.body))) for j in range(grid.cells.width))
+        columns = zip(block.names, body, *block.header, strict=True)
         table = {name: whole_numbers(cells) for name, cells, *labels in columns if any(cells) or any(labels)}
         self.path, self.columns, self.other_tabs = path, list(table), grid.other_sheets
         rows = ({name: cells[i] for name, cells in table.items()} for i in range(len(block.body)))

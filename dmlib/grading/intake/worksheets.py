@@ -178,7 +178,7 @@ def _canvas(whole: Table, column: str | None) -> Worksheet:
 
 def read_worksheet(path: Path, column: str | None = None) -> Worksheet:
     """Recognise a worksheet by its columns. ``column`` chooses among the assignments of a Canvas gradebook."""
-    rows = [row for row in read_grid(path).rows() if any(row)]
+    rows = [row for row in read_grid(path).cells.rows() if any(row)]
     starts = (i for i, row in enumerate(rows) if {"identifier", "identificador", "id"} & set(map(fold, row)))
     if (start := next(starts, None)) is not None:
         table = Table([row + [""] * (len(rows[start]) - len(row)) for row in rows[start:]])
