@@ -233,7 +233,11 @@ def read_baskets(
     if not (rows := [row for row in grid.cells.rows() if any(row)]):
         raise ValueError(message("The file is empty."))
     if not lines:
-        rows = [row for row in rows if sum(map(bool, row)) > 1 or not (":" in row[0] and NOTE.match(row[0]))]
+        rows = [
+            row
+            for row in rows
+            if sum(map(bool, row)) > 1 or not (re.search("[:`]", row[0]) and NOTE.match(row[0]))
+        ]
         ids, items = ([name] if isinstance(name, str) else list(name or ()) for name in (basket, item))
         found = _under_header(rows, ids, items)
         found = _from_flags(rows) if found is None else found
@@ -241,6 +245,8 @@ def read_baskets(
         if found is None and not (are_codes or _are_lines(rows)):
             raise ValueError(message(WHICH_LAYOUT))
         rows = rows if found is None else found
+    if not any(map(any, rows)):
+        raise ValueError(message("No basket in the file has an item."))
     spellings: dict[str, str] = {}
     for name, _ in Counter(cell for row in rows for cell in row).most_common():
         spellings.setdefault(name.casefold(), name)

@@ -19,12 +19,13 @@ BREAK = "\0"  # stands in a piece for a line break inside a cell
 
 
 def joined(cells: Sequence[str]) -> str:
-    """Cells as a piece, without the spaces around them."""
+    """Cells as a piece, without the spaces around them. A no-break space becomes an ordinary one."""
     piece = "\n".join(cells)
     if piece.count("\n") >= len(cells):
-        return "\n".join(cell.strip().replace("\n", BREAK) for cell in cells)
-    has_spaces = not piece.isascii() or any(space in piece for space in " \t\r")
-    return "\n".join(map(str.strip, cells)) if has_spaces else piece
+        piece = "\n".join(cell.strip().replace("\n", BREAK) for cell in cells)
+    elif not piece.isascii() or any(space in piece for space in " \t\r"):
+        piece = "\n".join(map(str.strip, cells))
+    return piece.replace("\xa0", " ")
 
 
 def split(piece: str) -> list[str]:

@@ -44,7 +44,7 @@ def _arff_cells(text: str) -> Grid:
     except (arff.ArffError, ValueError, NotImplementedError, StopIteration) as error:
         raise ValueError(message("This ARFF file cannot be read: {error}", error=error)) from None
     table = pd.DataFrame(data).map(lambda cell: cell.decode() if isinstance(cell, bytes) else cell)
-    return read_delimited(table.mask(table == "?").to_csv(index=False), ",", quotes=True)
+    return read_delimited(table.mask(table == "?").to_csv(index=False, na_rep="NA"), ",", quotes=True)
 
 
 def _ranges(rows: list[int]) -> str:

@@ -1,9 +1,11 @@
 """The cells of an Excel or an OpenDocument workbook."""
 
 import re
+from collections.abc import Iterator
 from datetime import date
 from io import BytesIO
 from typing import Any
+from xml.etree.ElementTree import fromstring
 from zipfile import ZipFile
 
 import numpy as np
@@ -20,6 +22,8 @@ BARE_FORMULA = re.compile(
     rb'<c r="([A-Z]+\d+)"(?![^>]*t="str")[^>]*><f(?:[^>]*/>|[^>]*>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
 )
 ZEROS = re.compile(rb'formatCode="00+"')
+ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+Place = tuple[int, int]
 
 
 def _text(cell: Any) -> str:
@@ -27,7 +31,7 @@ def _text(cell: Any) -> str:
     return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
 
 
-def _xlsx_parts(content: bytes, *starts: str) -> list[bytes]:
+def _parts(content: bytes, *starts: str) -> list[bytes]:
     if not content.startswith(ZIP):
         return []
     with ZipFile(BytesIO(content)) as archive:
@@ -62,11 +66,27 @@ def _apply_what_values_lack(rows: list[list[Any]], content: bytes, name: str, fo
             rows[cell.row - 1][cell.column - 1] = str(cell.value).zfill(len(cell.number_format))
 
 
-def _rows(book: CalamineWorkbook, name: str) -> list[list[Any]]:
+def _ods_merges(xml: bytes, name: str) -> Iterator[tuple[Place, Place]]:
+    """The library finds the merged cells of Excel's formats only."""
+    tables = fromstring(xml).iter(f"{ODS}table") if re.search(rb'rows-spanned="(?!1")', xml) else ()
+    top = 0
+    for row in (
+        row for table in tables if table.get(f"{ODS}name") == name for row in table.iter(f"{ODS}table-row")
+    ):
+        left = 0
+        for cell in row:
+            if height := cell.get(f"{ODS}number-rows-spanned"):
+                yield (top, left), (top + int(height) - 1, left)
+            left += int(cell.get(f"{ODS}number-columns-repeated", 1))
+        top += int(row.get(f"{ODS}number-rows-repeated", 1))
+
+
+def _rows(book: CalamineWorkbook, name: str, content: bytes) -> list[list[Any]]:
     """A cell that is merged over several rows gives its value to each of them."""
-    sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    ods = _parts(content, "content.xml")
+    sheet = book.get_sheet_by_name(name, load_merged_cells=not ods)
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
+    for (top, left), (bottom, _) in _ods_merges(ods[0], name) if ods else sheet.merged_cell_ranges or []:
         for row in rows[top + 1 : bottom + 1] if top < len(rows) and left < len(rows[top]) else []:
             row[left] = rows[top][left]
     return rows
@@ -74,7 +94,7 @@ def _rows(book: CalamineWorkbook, name: str) -> list[list[Any]]:
 
 def read_workbook(content: bytes, sheet: str | None = None) -> Grid:
     """The sheet of that name, or else the first visible one that has anything in it."""
-    sheets = _xlsx_parts(content, "xl/worksheets/sheet")
+    sheets = _parts(content, "xl/worksheets/sheet")
     for xml in sheets:
         _check_far_cells(xml)
     try:
@@ -88,14 +108,16 @@ def read_workbook(content: bytes, sheet: str | None = None) -> Grid:
             n for n in visible if sheet is None and book.get_sheet_by_name(n, load_merged_cells=False).height
         ]
         name = sheet or next(iter(filled), book.sheet_names[0])
-        rows = _rows(book, name)
+        rows = _rows(book, name, content)
         explaining = [other for other in visible if NOTES.fullmatch(other) and other != name]
-        notes = tuple(" ".join(map(_text, row)).strip() for other in explaining for row in _rows(book, other))
+        notes = tuple(
+            " ".join(map(_text, row)).strip() for other in explaining for row in _rows(book, other, content)
+        )
     except CalamineError as error:
         template = "The file is not a workbook that we can read ({error}). Save it as CSV or xlsx."
         raise ValueError(message(template, error=error)) from None
     formulas = {place for xml in sheets if b"<f" in xml for place in BARE_FORMULA.findall(xml)}
-    if formulas or any(map(ZEROS.search, _xlsx_parts(content, "xl/styles"))):
+    if formulas or any(map(ZEROS.search, _parts(content, "xl/styles"))):
         _apply_what_values_lack(rows, content, name, formulas)
     cells = Cells([_text(cell) for cell in row] for row in rows)
     is_typed = [[type(c) in (int, float) or isinstance(c, date) for c in row[: cells.width]] for row in rows]

@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from dmlib.datasets import read_baskets
+from tests.tables.conftest import STORED
 
 EXPECTED = [{"pão", "leite em pó"}, {"pão"}, {"café", "pão", "leite em pó"}]
 PAIRS = [(1, "pão"), (2, "pão"), (1, "leite em pó"), (3, "café"), (3, "pão"), (3, "leite em pó")]
@@ -61,3 +62,32 @@ def test_doubt_about_the_layout_names_the_keywords(read):
     assert read("a,x\na,y\na,z\n", lines=True) == [{"a", "x"}, {"a", "y"}, {"a", "z"}]
     with pytest.raises(ValueError, match="sep=' '"):
         read("ice cream\nmilk\n")
+
+
+@pytest.mark.filterwarnings("ignore:The last row")
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("yes_no.csv", ["café pão", "leite", "pão leite", "café"]),
+        ("quantities.csv", ["café pão", "leite", "pão leite", "café"]),
+        ("totals.csv", ["café pão", "café leite", "pão leite"]),
+        ("line_numbers.csv", ["pão leite", "café"]),
+    ],
+)
+def test_stored_files(name, expected):
+    assert read_baskets(STORED / "baskets" / name) == [set(items.split()) for items in expected]
+
+
+def test_a_baskets_key_may_be_several_columns():
+    path = STORED / "baskets" / "two_stores.csv"
+    with pytest.raises(ValueError, match=r"basket=\['loja', 'cupom'\]"):
+        read_baskets(path)
+    assert len(read_baskets(path, basket=["loja", "cupom"])) == 2
+
+
+@pytest.mark.parametrize(
+    "text", ["pão;leite\nS;N\nN;talvez\nS;S\n", "cor;forma\nazul;bola\nverde;cubo\nazul;cubo\n"]
+)
+def test_a_table_is_never_taken_for_lines_of_items(read, text):
+    with pytest.raises(ValueError, match="layout of this file is not clear"):
+        read(text)

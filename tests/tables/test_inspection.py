@@ -59,3 +59,16 @@ def test_holes_can_give_the_class_away_but_an_identifier_cannot():
 def test_unusable_labels_are_refused(labels):
     with pytest.raises(ValueError, match="y needs a label for every row"):
         screen(pd.DataFrame({"x": [1, 2, 3]}), pd.Series(labels))
+
+
+def test_the_audit_points_out_likely_codes():
+    usual = list(range(20, 60))
+    table = pd.DataFrame(
+        {
+            "t": [*usual, -200, -200, -200],
+            "n": [*usual, 9999, 9999, 30],
+            "s": [*map(str, usual), "***", "***", "30"],
+            "ok": [*usual, 61, 75, 400],
+        }
+    )
+    assert audit(table)["likely codes"].tolist() == ["-200", "9999", "***", ""]

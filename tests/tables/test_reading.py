@@ -1,4 +1,6 @@
+import gzip
 from datetime import datetime
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -8,6 +10,7 @@ from openpyxl import Workbook
 from dmlib import datasets
 from dmlib.datasets import read_table
 
+pytestmark = pytest.mark.filterwarnings("ignore:Some rows are left out")
 EXPECTED = pd.DataFrame(
     {
         "matrícula": ["007", "012", "130"],
@@ -25,15 +28,6 @@ BRAZILIAN = """matrícula;nome;renda;idade;data
 """
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(text, encoding="utf-8", /, **options):
-        (tmp_path / "table.csv").write_bytes(text.encode(encoding))
-        return read_table(tmp_path / "table.csv", **options)
-
-    return read
-
-
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
 @pytest.mark.parametrize(
     "text",
@@ -47,6 +41,7 @@ def read(tmp_path):
         BRAZILIAN.replace("\n", ";;\n"),
         BRAZILIAN.replace("1.234,50", "R$ 1.234,50").replace("; ;", ";-;"),
         "sep=;\n" + BRAZILIAN,
+        "```csv\n" + BRAZILIAN.replace(", M", ",\xa0M") + "```\n",
         "Turma de 2025, manhã\n\n" + BRAZILIAN + ";;;;\n\n;;;;\n",
         "Turma A;;;;\nProfessor:;Sala 3;Bloco B;;\n;;;;\n" + BRAZILIAN + "\nFonte: secretaria;;;;\n",
         CLEAN.replace("1234.5", '"1,234.50"')
@@ -153,3 +148,40 @@ def test_a_row_of_totals_is_left_out(read, last):
 
 def test_a_firm_called_total_stays(read):
     assert read("firm,staff\nAlfa,10\nBeta,20\nTotal,70\n")["staff"].tolist() == [10, 20, 70]
+
+
+def test_a_packed_file_equals_its_clean_twin(tmp_path):
+    (tmp_path / "t.csv.gz").write_bytes(gzip.compress(BRAZILIAN.encode("cp1252")))
+    with ZipFile(tmp_path / "t.zip", "w") as archive:
+        archive.writestr("dados/t.csv", BRAZILIAN)
+        archive.writestr("__MACOSX/dados/._t.csv", "")
+    for name in ("t.csv.gz", "t.zip"):
+        pd.testing.assert_frame_equal(read_table(tmp_path / name), EXPECTED)
+    with ZipFile(tmp_path / "t.zip", "a") as archive:
+        archive.writestr("u.csv", CLEAN)
+    with pytest.raises(ValueError, match="holds 2 files"):
+        read_table(tmp_path / "t.zip")
+    (tmp_path / "t.csv.gz").write_bytes(gzip.compress(BRAZILIAN.encode())[:-20])
+    with pytest.raises(ValueError, match="cut short"):
+        read_table(tmp_path / "t.csv.gz")
+
+
+def test_arff(read):
+    table = read(
+        "% tempo\n@RELATION t\n@attribute céu {sol,chuva}\n@attribute t numeric\n@data\nsol,1.5\n?,?\nchuva,2\n"
+    )
+    pd.testing.assert_frame_equal(table, pd.DataFrame({"céu": ["sol", None, "chuva"], "t": [1.5, None, 2]}))
+
+
+def test_names_for_a_file_with_no_header(read):
+    assert read("1,2\n3,4\n", header=False, names=["a", "b"]).to_dict("list") == {"a": [1, 3], "b": [2, 4]}
+    with pytest.raises(ValueError, match="2 different names"):
+        read("1,2\n3,4\n", header=False, names=["a"])
+
+
+def test_the_users_own_codes_for_a_missing_value(read):
+    text = "a;b;c\n-200,0;9999;***\n1,5;-200;2\n"
+    assert read(text, missing=[-200, "***"]).isna().to_numpy().tolist() == [[1, 0, 1], [0, 1, 0]]
+    assert read(text, missing={"b": 9999}).isna().to_numpy().tolist() == [[0, 1, 0], [0, 0, 0]]
+    with pytest.raises(ValueError, match="no column 'z'"):
+        read(text, missing={"z": 0})
