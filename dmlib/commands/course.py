@@ -5,7 +5,8 @@ import sysconfig
 from argparse import Namespace
 from pathlib import Path
 
-from dmlib.commands.arguments import Add, command
+from dmlib.commands.arguments import Add, command, say_all
+from dmlib.text.messages import message
 
 PACKAGE = Path(__file__).resolve().parent.parent
 COURSE = ("lessons", "book", "_config.yml", "_toc.yml", "Makefile")
@@ -53,3 +54,29 @@ def slides(arguments: Namespace) -> None:
         print(f"Wrote {folder.path / name}")
         for path in folder.kept:
             print(f"The earlier deck may have been edited, so it was moved to {path}")
+
+
+def _report_arguments(add: Add) -> None:
+    add("notebook", type=Path, metavar="NOTEBOOK.ipynb")
+    add("--out", type=Path, metavar="FILE.html", help="default: the notebook's name, ending in .html")
+
+
+@command(_report_arguments)
+def report(arguments: Namespace) -> None:
+    """Export a saved notebook's text and results, without its code, as one HTML file that needs no network."""
+    from dmlib.export.report import report as exported
+    from dmlib.tables.outputs import OutputFolder
+
+    out = arguments.out or arguments.notebook.with_suffix(".html")
+    if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
+        raise ValueError(message("--out needs the name of a file that ends in .html, not {file}.", file=out))
+    result = exported(arguments.notebook)
+    with OutputFolder(out.parent) as folder:
+        folder.write(out.name, result.html)
+    if result.defects:
+        print(message("Wrote {file}, but the report is incomplete.", file=out))
+    else:
+        print(message("Wrote {file} from the notebook as it was last saved.", file=out))
+    say_all([*result.defects, *result.advice])
+    for path in folder.kept:
+        print(message("The earlier report may have been edited, so it was moved to {file}", file=path))

@@ -1,14 +1,14 @@
 """A deck from the cells of a notebook that Jupyter's own *Slide Type* marks."""
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 from string import Template
-from typing import Any
 
+from dmlib.export import cells as saved
+from dmlib.export.cells import Cell, Output
 from dmlib.text.html import to_html
 
 HEADING = re.compile(r"^#{1,3} +(.*)\n?", re.M)
@@ -20,10 +20,6 @@ NEXT_SLIDE = "\f"
 class Slide:
     title: str  # Markdown
     parts: list[str]  # HTML
-
-
-def _text(lines: str | list[str]) -> str:
-    return "".join(lines)
 
 
 def _pages(working: str) -> list[str]:
@@ -41,51 +37,45 @@ def _height(markdown: str) -> int:
     return sum(1 + len(line) // 90 for line in markdown.splitlines() if line.strip())
 
 
-def _output(output: dict[str, Any]) -> str:
-    data = {kind: _text(value) for kind, value in output.get("data", {}).items() if "json" not in kind}
-    if "text/html" in data:
-        return data["text/html"]
-    if "image/png" in data:
-        alt = escape(output.get("metadata", {}).get("image/png", {}).get("alt", ""))
-        return f'<figure><img src="data:image/png;base64,{escape(data["image/png"])}" alt="{alt}"></figure>'
-    if "text/markdown" in data:
+def _output(output: Output) -> str:
+    stored = saved.formats(output)
+    if shown := stored.get("text/html") or saved.figure(output):
+        return shown
+    if "text/markdown" in stored:
         return NEXT_SLIDE.join(
-            f'<div class="working">{to_html(page)}</div>' for page in _pages(data["text/markdown"])
+            f'<div class="working">{to_html(page)}</div>' for page in _pages(stored["text/markdown"])
         )
-    text = data.get("text/plain", _text(output.get("text", "")) if output.get("name") == "stdout" else "")
-    return f"<pre>{escape(text.rstrip())}</pre>" if text.strip() else ""
+    return saved.printed(output)
 
 
-def _prose(cell: dict[str, Any]) -> str:
-    """A Markdown cell without its opening heading, which is the slide's title, and with its pasted pictures."""
-    source = re.sub(r"<!--.*?-->", "", _text(cell["source"]), flags=re.S).strip()
+def _prose(cell: Cell, folder: Path) -> str:
+    """A Markdown cell without its opening heading, which is the slide's title, and with its pictures."""
+    source = saved.without_comments(cell)
     source = HEADING.sub("", source, count=1) if HEADING.match(source) else source
-    for name, pictures in cell.get("attachments", {}).items():
-        for kind, picture in pictures.items():
-            source = source.replace(f"(attachment:{name})", f"(data:{kind};base64,{_text(picture).strip()})")
-    return f'<div class="prose">{to_html(source)}</div>' if source.strip() else ""
+    html = saved.with_pictures(to_html(source), cell, folder)
+    return f'<div class="prose">{html}</div>' if source.strip() else ""
 
 
-def _results(cell: dict[str, Any]) -> list[str]:
+def _results(cell: Cell) -> list[str]:
     """A code cell's outputs, a slide at a time, under its code if that defines a function and draws nothing."""
-    source, shown = _text(cell["source"]), "".join(map(_output, cell.get("outputs", [])))
+    source, shown = cell["source"], "".join(map(_output, cell.get("outputs", [])))
     if re.search(r"^def ", source, re.M) and "<img" not in shown:
         shown = f'<pre class="code">{escape(source)}</pre>{shown}'
     return shown.split(NEXT_SLIDE)
 
 
-def _slides(cells: list[dict[str, Any]]) -> Iterator[Slide]:
+def _slides(cells: list[Cell], folder: Path) -> Iterator[Slide]:
     """A marked cell starts a slide under the latest heading, and a *Fragment* joins the slide before it."""
     heading, slide = "", None
     for cell in cells:
         kind = cell.get("metadata", {}).get("slideshow", {}).get("slide_type")
         is_prose = cell["cell_type"] == "markdown"
         if is_prose:
-            heading = [heading, *HEADING.findall(_text(cell["source"]))][-1]
+            heading = [heading, *HEADING.findall(cell["source"])][-1]
         if kind in ("slide", "subslide") or (kind == "fragment" and slide is None):
             yield (slide := Slide(heading, []))
         if slide and kind in ("slide", "subslide", "fragment"):
-            first, *rest = [_prose(cell)] if is_prose else _results(cell)
+            first, *rest = [_prose(cell, folder)] if is_prose else _results(cell)
             slide.parts.append(first)
             for more in rest:
                 yield (slide := Slide(heading, [more]))
@@ -93,16 +83,13 @@ def _slides(cells: list[dict[str, Any]]) -> Iterator[Slide]:
 
 def deck(path: Path) -> str:
     """One HTML page that needs no network. The arrow keys move between its slides."""
-    try:
-        cells = json.loads(path.read_bytes())["cells"]
-    except (ValueError, KeyError, TypeError):
-        raise ValueError(f"{path} is not a Jupyter notebook.") from None
-    slides = list(_slides(cells))
+    cells = saved.read_cells(path)
+    slides = list(_slides(cells, path.parent))
     if not slides:
         raise ValueError(
             f"No cell of {path} is a slide. In JupyterLab: Property Inspector > Common Tools > Slide Type."
         )
-    opening = next((_text(cell["source"]) for cell in cells if cell["cell_type"] == "markdown"), "")
+    opening = next((cell["source"] for cell in cells if cell["cell_type"] == "markdown"), "")
     top = re.match(r"\s*# +(.*)\s*(\*[^*\n]+\*$)?", opening, re.M)
     title = top[1] if top else path.stem
     if slides[0].title != title:

@@ -6,10 +6,13 @@ from html import escape
 
 from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 # A browser stretches brackets only with a font for maths, so the page's style draws them.
 MATRIX = re.compile(r"<mo[^>]*>&#x0005B;</mo><mtable>((?:(?!<mtable).)*?)</mtable><mo[^>]*>&#x0005D;</mo>")
+CURRENCY = re.compile(r"(?<![^\W_])(?:R|US)\$\Z")
 
 
 @lru_cache(maxsize=4096)
@@ -27,15 +30,35 @@ def _delimited(latex: str, display: bool) -> str:
     return rf"\[{escape(latex)}\]" if display else rf"\({escape(latex)}\)"
 
 
+def _currency(state: StateInline, silent: bool) -> bool:
+    """A rule for the parser: the dollar sign of R$ or US$ never opens a formula."""
+    if not CURRENCY.search(state.src, max(0, state.pos - 2), state.pos + 1):
+        return False
+    if not silent:
+        state.pending += "$"
+    state.pos += 1
+    return True
+
+
 @cache
-def _parser(for_mathjax: bool) -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+def _parser(for_mathjax: bool, as_jupyter: bool = False) -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"html": as_jupyter}).enable("table")
     typeset = _delimited if for_mathjax else _mathml
-    return parser.use(
+    parser.use(
         dollarmath_plugin,
-        allow_space=False,  # so that "R$ 5 to R$ 9" is money
+        allow_space=as_jupyter,
+        double_inline=as_jupyter,
         renderer=lambda latex, options: typeset(latex, options["display_mode"]),
     )
+    parser.inline.ruler.before("math_inline", "currency", _currency)
+    if as_jupyter:
+        parser.enable("strikethrough").use(amsmath_plugin, renderer=lambda latex: typeset(latex, True))
+    return parser
+
+
+def notebook_html(markdown: str) -> str:
+    """Markdown as Jupyter reads it: HTML is kept, and a formula may have spaces inside its dollar signs."""
+    return str(_parser(False, as_jupyter=True).render(markdown))
 
 
 def to_html(markdown: str, *, for_mathjax: bool = False, inline: bool = False) -> str:
