@@ -95,7 +95,12 @@ def is_categorical(column: pd.Series) -> bool:
 
 
 def column_names(model: Any) -> list[str]:
-    """The columns that a model was fitted on: their own names, or x1, x2, … for an array."""
+    """The columns that a model was fitted on: their own names, or x1, x2, … for an array.
+
+    The last step of a readable pipeline names them after the user's columns.
+    """
+    if hasattr(model, "features_"):
+        return [feature.label for feature in model.features_]
     return list(getattr(model, "feature_names_in_", [f"x{j + 1}" for j in range(model.n_features_in_)]))
 
 

@@ -2,6 +2,7 @@
 
 from dmlib.classification.adaboost import AdaBoost
 from dmlib.classification.bagging import Bagging, RandomForest
+from dmlib.classification.costs import MinimumCost
 from dmlib.classification.discriminant import LinearDiscriminant, QuadraticDiscriminant
 from dmlib.classification.knn import KNN
 from dmlib.classification.linear import LeastSquaresClassifier
@@ -29,6 +30,7 @@ __all__ = [
     "LinearDiscriminant",
     "LogisticRegression",
     "MLP",
+    "MinimumCost",
     "NaiveBayes",
     "Network",
     "QuadraticDiscriminant",

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
+from dmlib.features import Feature
 from dmlib.validation import checked_weights, class_codes, column_names, is_categorical, mixed_input, numbers
 
 MISSING = 0  # the code of a missing value; the others count from 1
@@ -40,6 +41,7 @@ class Column:
     categories: pd.Index | None = None
     edges: np.ndarray | None = None
     ordered: bool = True
+    feature: Feature | None = None  # how a pipeline made it from the user's column
 
     @classmethod
     def of(cls, name: str, column: pd.Series, n_bins: int | None) -> "Column":

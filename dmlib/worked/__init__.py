@@ -1,6 +1,6 @@
 """Worked solutions: :func:`explain` turns a fitted model into the steps that lead to its result."""
 
 from dmlib.text.blocks import Code, Document, Formula, Step, Table, Text, document
-from dmlib.worked.dispatch import explain
+from dmlib.worked.dispatch import describe, explain
 
-__all__ = ["Code", "Document", "Formula", "Step", "Table", "Text", "document", "explain"]
+__all__ = ["Code", "Document", "Formula", "Step", "Table", "Text", "describe", "document", "explain"]

@@ -1,4 +1,4 @@
-"""``explain``, and the two registries in which each narrator signs up for its model's type."""
+"""``explain``, and the registries in which each narrator signs up for its model's type."""
 
 import pkgutil
 from collections.abc import Mapping
@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dmlib.text.blocks import Document, Text, document
+from dmlib.text.blocks import Document
+from dmlib.text.messages import message
 
 
 @singledispatch
@@ -21,6 +22,14 @@ def narrate_fit(model: Any) -> Document:
 @singledispatch
 def narrate_prediction(model: Any, row: pd.DataFrame) -> Document:
     raise TypeError(f"explain() has no prediction to explain for {type(model).__name__}.")
+
+
+@singledispatch
+def narrate_model(model: Any) -> Document:
+    template = (
+        "describe() takes a tree or a linear model, not {model}. Use explain(model, row) for one prediction."
+    )
+    raise TypeError(message(template, model=type(model).__name__))
 
 
 @cache
@@ -52,22 +61,26 @@ def explain(model: Any, x: Any = None) -> Document:
 
     ``explain(model)`` shows how the model was fitted, and ``explain(model, x)`` why it makes its prediction
     for one observation, given as a dict, a list, a Series or a one-row DataFrame. For a ``Pipeline`` it
-    explains the last step. On large data it shows the first steps and a summary.
+    explains the last step, with the names, categories and units of your own columns. On large data it shows
+    the first steps and a summary.
     """
     from sklearn.base import BaseEstimator
-    from sklearn.pipeline import Pipeline
     from sklearn.utils.validation import check_is_fitted
 
     _load_narrators()
     if isinstance(model, BaseEstimator):
         check_is_fitted(model)
     row = None if x is None else _one_row(model, x) if hasattr(model, "n_features_in_") else x
-    if isinstance(model, Pipeline):
-        if len(model) == 1:
-            return explain(model[-1], row)
-        last = explain(model[-1], None if row is None else model[:-1].transform(row))
-        note = Text(
-            "The values below are those that reach the pipeline's last step, after its transformations."
-        )
-        return document(note, last, conclusion=last.conclusion)
     return narrate_fit(model) if row is None else narrate_prediction(model, row)
+
+
+def describe(model: Any) -> Document:
+    """A fitted tree as its rules, or a linear model as its weights, without the steps that led to them.
+
+    The model may be the last step of a ``Pipeline``, and may be inside ``MinimumCost``.
+    """
+    from sklearn.utils.validation import check_is_fitted
+
+    _load_narrators()
+    check_is_fitted(model)
+    return narrate_model(model)

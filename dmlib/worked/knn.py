@@ -7,6 +7,7 @@ import pandas as pd
 
 from dmlib.classification.knn import KNN
 from dmlib.classification.neighbours import NeighbourModel
+from dmlib.features import original_values
 from dmlib.numerics import best_classes
 from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, cut_short, document
 from dmlib.text.notation import decimal, ratio, significant
@@ -52,20 +53,29 @@ def _fit(model: NeighbourModel) -> Document:
     return document(blocks)
 
 
+def _values(model: NeighbourModel, point: np.ndarray) -> dict[str, str]:
+    """A point's values by column, in the user's units. A wide table shows none."""
+    if hasattr(model, "features_"):
+        values = original_values(model.features_, point)
+    else:
+        values = dict(zip(column_names(model), map(significant, point), strict=True))
+    return values if len(values) <= MOST_COLUMNS else {}
+
+
 def nearest_rows(
     model: NeighbourModel, row: pd.DataFrame, title: str, targets: np.ndarray
 ) -> Iterator[Block]:
     """The first two steps of any kNN prediction. ``targets`` has what to show for each training row."""
     near, (name, formula) = model.neighbours(row), _distance(model)
-    shown = model.n_features_in_ if model.n_features_in_ <= MOST_COLUMNS else 0
+    new = _values(model, matrix(row)[0])
     yield Step("Step 1. Measure the {} distance from the new row $x$ to each training row $z$", name)
     yield Formula(f"d(x, z) = {formula}")
     yield Step("Step 2. Keep the $k$ = {} nearest", model.n_neighbors)
-    lines = [["new", *map(significant, matrix(row)[0, :shown]), "", "?", ""]]
+    lines = [["new", *new.values(), "", "?", ""]]
     for label, i, distance, vote in near[:MOST_ROWS].itertuples():
-        values = map(significant, model.points_[i, :shown])
+        values = map(_values(model, model.points_[i]).get, new)
         lines.append([label, *values, significant(distance), targets[i], significant(vote)])
-    yield Table(["row", *column_names(model)[:shown], "distance", title, "vote"], lines)
+    yield Table(["row", *new, "distance", title, "vote"], lines)
     yield from cut_short(MOST_ROWS, len(near), "rows")
     if len(near) > model.n_neighbors:
         yield Text("The furthest of these rows are equally far, so they share the places that are left.")

@@ -45,3 +45,9 @@ def left_out(model: Any) -> list[Text]:
     unused = np.delete(column_names(model), model.columns_).tolist()
     listed = ", ".join(unused[:MOST_TERMS] + ["…"] * (len(unused) > MOST_TERMS))
     return [Text("Left out, being constant or following from earlier columns: {}.", listed)] if unused else []
+
+
+def largest_terms(products: np.ndarray, most: int) -> np.ndarray:
+    """The positions of the intercept and of the terms with the largest products, in their own order."""
+    sizes = np.abs(np.atleast_2d(products)).max(axis=0)
+    return np.sort(np.append(0, 1 + np.argsort(-sizes[1:].round(9), stable=True)[: most - 1]))

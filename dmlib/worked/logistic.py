@@ -16,6 +16,7 @@ from dmlib.worked.linear_parts import (
     MOST_TERMS,
     column,
     figures,
+    largest_terms,
     left_out,
     names_in_use,
     square,
@@ -131,9 +132,12 @@ def _weighted_sum(model: LinearClassifier, row: pd.DataFrame, sums: np.ndarray) 
     lines = list(zip(["intercept", *names_in_use(model)], values, *shown.values(), *products, strict=True))
     total = ["sum", *[""] * (1 + len(shown)), *map(decimal, sums)]
     yield Step("Step 1. Multiply each value by its weight, and add up")
-    yield Table(["term", "value", *shown, *titles], [*lines[:MOST_TERMS], total])
+    yield Table(
+        ["term", "value", *shown, *titles],
+        [*(lines[j] for j in largest_terms(weights * x, MOST_TERMS)), total],
+    )
     if len(lines) > MOST_TERMS:
-        yield Text("The sum includes {} more terms.", len(lines) - MOST_TERMS)
+        yield Text("The sum includes {} more terms, whose products are smaller.", len(lines) - MOST_TERMS)
 
 
 def _probabilities(model: LogisticRegression, row: pd.DataFrame, sums: np.ndarray) -> Iterator[Block]:

@@ -11,6 +11,7 @@ from dmlib.text.notation import decimal, latex, significant
 from dmlib.validation import column_names, matrix
 from dmlib.worked.dispatch import narrate_fit, narrate_prediction
 from dmlib.worked.knn import nearest_rows
+from dmlib.worked.linear_parts import largest_terms
 
 MOST_UNKNOWNS = 5
 MOST_ROWS = 12
@@ -62,6 +63,7 @@ def _line(model: LinearRegression) -> Document:
 def _height(model: LinearRegression, row: pd.DataFrame) -> Document:
     predicted, x = float(model.predict(row)[0]), np.append(1, matrix(row))
     terms = x * np.append(model.intercept_, model.coef_)
+    shown = largest_terms(terms, 2 * MOST_ROWS)
     columns = [
         ["intercept", *column_names(model)],
         _weights(model),
@@ -70,7 +72,8 @@ def _height(model: LinearRegression, row: pd.DataFrame) -> Document:
     ]
     return document(
         Step("Multiply each value by its weight, and add up"),
-        Table(["", "weight", "value", "product"], list(zip(*columns, strict=True))[: 2 * MOST_ROWS]),
+        Table(["", "weight", "value", "product"], ([column[j] for column in columns] for j in shown)),
+        [Text("The {} largest terms are shown.", len(shown))] * (len(x) > len(shown)),
         Text("The {} products add up to the prediction, **{}**.", len(x), significant(predicted, 5)),
         conclusion=predicted,
     )

@@ -15,11 +15,12 @@ from dmlib.classification.trees.impurity import CRITERIA, gain
 from dmlib.classification.trees.multiway import MultiwayTree
 from dmlib.classification.trees.rules import Rule, condition, conditions
 from dmlib.engines.tree_columns import MISSING, Sample, new_rows
+from dmlib.features import original_values
 from dmlib.numerics import TIE
 from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, cut_short, document
 from dmlib.text.notation import decimal, latex, ratio, significant
 from dmlib.worked.decisions import decision
-from dmlib.worked.dispatch import narrate_fit, narrate_prediction
+from dmlib.worked.dispatch import narrate_fit, narrate_model, narrate_prediction
 
 MOST_NODES = 4
 MOST_LINES = 12
@@ -132,18 +133,22 @@ def _nodes(model: TreeClassifier, sample: Sample) -> Iterator[Block]:
         yield Text("The tree goes on in the same way, to {} splits in all.", len(splitting))
 
 
-def _rules(rules: list[Rule]) -> Iterator[Block]:
+def rule_table(rules: list[Rule]) -> Iterator[Block]:
     yield Step("The tree as rules")
     lines = [
-        [brief(r.premise()), r.label, f"{significant(r.right)} of {significant(r.rows)}"]
+        [
+            " AND ".join(map(brief, r.conditions)) or r.premise(),
+            r.label,
+            f"{significant(r.right)} of {significant(r.rows)}",
+        ]
         for r in rules[:MOST_LINES]
     ]
     yield Table(["IF", "THEN", "right"], lines)
     yield from cut_short(MOST_LINES, len(rules), "rules")
 
 
-@narrate_fit.register
-def _fit(model: TreeClassifier) -> Document:
+def growth(model: TreeClassifier) -> list[Block]:
+    """How the first splits were chosen."""
     blocks: list[Block] = [Text("Counts are in the order ({}).", brief(", ".join(map(str, model.classes_))))]
     if model.sample_ is None:
         blocks = [Text("This tree belongs to an ensemble, which chose its rows and their weights.")]
@@ -153,18 +158,31 @@ def _fit(model: TreeClassifier) -> Document:
         blocks.append(
             Text(r"These are the splits that are left after pruning with $\alpha$ = {}.", significant(alpha))
         )
+    return blocks
+
+
+@narrate_model.register
+def _model(model: TreeClassifier) -> Document:
     rules = model.rules()
-    return document(blocks, _rules(rules), conclusion=rules)
+    return document(rule_table(rules), conclusion=rules)
+
+
+@narrate_fit.register
+def _fit(model: TreeClassifier) -> Document:
+    rules = _model(model)
+    return document(growth(model), rules, conclusion=rules.conclusion)
 
 
 def _steps(model: TreeClassifier, row: pd.DataFrame, x: np.ndarray, path: list[int]) -> Iterator[list[Any]]:
-    tree = model.tree_
+    tree, features = model.tree_, getattr(model, "features_", None)
+    given = original_values(features, row.iloc[0]) if features else {}
     for parent, node in zip(path, path[1:], strict=False):
         j, taken = tree.attribute[parent], brief(condition(tree, model.columns_, node).answer())
         by_route = np.isnan(x[j]) or np.isnan(tree.threshold[parent])
         if by_route and np.nan_to_num(x[j], nan=MISSING) not in tree.codes_into(node):
             taken = f"never seen here, so the largest branch: {taken}"
-        yield [model.columns_[j].name, row.iloc[0, j], taken, *map(significant, tree.counts[node])]
+        name = model.columns_[j].name
+        yield [name, given.get(name, row.iloc[0, j]), taken, *map(significant, tree.counts[node])]
 
 
 @narrate_prediction.register

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from dmlib.classification.base import Classifier
@@ -37,15 +38,18 @@ class TreeClassifier(OnTrees):
         leaves = self.apply(X)
         return self.tree_.shares[leaves]
 
-    def node_classes(self) -> np.ndarray:
-        """The commonest class of each node."""
+    def node_classes(self, costs: ArrayLike = 1) -> np.ndarray:
+        """The commonest class of each node, after each class's proportion is multiplied by its cost."""
         check_is_fitted(self)
-        return self.classes_[first_best(self.tree_.shares)]
+        return self.classes_[first_best(self.tree_.shares * np.asarray(costs))]
 
-    def rules(self) -> list[Rule]:
-        """One IF-THEN rule for each leaf. They name the categories and gaps that its training rows had."""
-        labels = self.node_classes()
-        return rules(self.tree_, self.columns_, labels)
+    def rules(self, costs: ArrayLike = 1) -> list[Rule]:
+        """One IF-THEN rule for each leaf. They name the categories and gaps that its training rows had.
+
+        ``costs`` are those of misclassifying each class, in the order of ``classes_``.
+        """
+        labels = self.node_classes(costs)
+        return rules(self.tree_, self.columns_, self.classes_, labels)
 
     def get_n_leaves(self) -> int:
         """How many leaves, and so how many rules, the tree has."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from dmlib.classification.trees.structure import Tree
 from dmlib.engines.tree_columns import MISSING, Column
+from dmlib.features import Feature
 
 
 def _number(value: float) -> str:
@@ -16,17 +17,23 @@ def _number(value: float) -> str:
 
 @dataclass(frozen=True)
 class Condition:
-    """An attribute is one of ``categories``, or lies in (``low``, ``high``]; or it may be ``missing``."""
+    """An attribute is one of ``categories``, or lies in (``low``, ``high``]; or it may be ``missing``.
+
+    After one-hot coding, ``excluded`` has the other categories, and the shorter list is the one written.
+    """
 
     name: str
     categories: tuple[Any, ...] | None = None
     low: float = -np.inf
     high: float = np.inf
     missing: bool = False
+    excluded: tuple[Any, ...] = ()
 
     def answer(self) -> str:
         """What the attribute is: the label of a branch."""
-        if self.categories is not None:
+        if self.categories is not None and 0 < len(self.excluded) < len(self.categories):
+            known = [" and ".join(f"not {category}" for category in self.excluded)]
+        elif self.categories is not None:
             known = [str(category) for category in self.categories]
         else:
             limits = [(">", self.low), ("≤", self.high)]
@@ -57,8 +64,29 @@ class Rule:
         return f"IF {self.premise()} THEN {self.label} ({_number(self.right)} of {_number(self.rows)})"
 
 
+def _in_original_terms(test: Condition, feature: Feature) -> Condition:
+    """A condition on a column that a pipeline made, as the same condition on the user's column."""
+    low, high = feature.unscaled(test.low), feature.unscaled(test.high)
+    if test.categories is not None or not feature.is_indicator:
+        filled = feature.fill is not None and (
+            low < feature.fill <= high if test.categories is None else feature.fill in test.categories
+        )
+        return replace(test, low=low, high=high, missing=test.missing or bool(filled))
+    is_true = low < 1 <= high
+    if feature.categories is None:
+        return Condition(test.name, high=-np.inf, missing=True) if is_true else Condition(test.name)
+    inside, outside = feature.categories, feature.other_categories
+    inside, outside = (inside, outside) if is_true else (outside, inside)
+    return Condition(test.name, inside, missing=feature.fill in inside, excluded=outside)
+
+
 def condition(tree: Tree, columns: list[Column], node: int) -> Condition:
     """What a row must satisfy to come to this node from its parent."""
+    test, feature = _branch(tree, columns, node), columns[tree.attribute[tree.parent[node]]].feature
+    return test if feature is None else _in_original_terms(test, feature)
+
+
+def _branch(tree: Tree, columns: list[Column], node: int) -> Condition:
     parent, codes = tree.parent[node], tree.codes_into(node)
     column, known, missing = columns[tree.attribute[parent]], codes[codes != MISSING], MISSING in codes
     if column.categories is not None:
@@ -82,10 +110,20 @@ def conditions(tree: Tree, columns: list[Column], node: int) -> tuple[Condition,
 
 def _narrowed(found: dict[str, Condition], new: Condition) -> dict[str, Condition]:
     old = found.get(new.name, new)
-    return found | {new.name: replace(new, low=max(old.low, new.low), high=min(old.high, new.high))}
+    if (old.categories is None) != (new.categories is None):  # a pipeline read one column in two ways
+        return found | {str(new): new}
+    both = Condition(
+        new.name,
+        new.categories and tuple(c for c in new.categories if c in (old.categories or ())),
+        max(old.low, new.low),
+        min(old.high, new.high),
+        old.missing and new.missing,
+        tuple(dict.fromkeys(old.excluded + new.excluded)),
+    )
+    return found | {new.name: both}
 
 
-def rules(tree: Tree, columns: list[Column], labels: np.ndarray) -> list[Rule]:
+def rules(tree: Tree, columns: list[Column], classes: np.ndarray, labels: np.ndarray) -> list[Rule]:
     """The leaves' rules, from left to right. ``labels`` has the class of each node."""
     result = []
     waiting: list[tuple[int, dict[str, Condition]]] = [(0, {})]
@@ -94,5 +132,6 @@ def rules(tree: Tree, columns: list[Column], labels: np.ndarray) -> list[Rule]:
         waiting += [(c, _narrowed(found, condition(tree, columns, c))) for c in reversed(tree.children(node))]
         if not tree.branches[node]:
             counts = tree.counts[node]
-            result.append(Rule(tuple(found.values()), labels[node], float(counts.max()), float(counts.sum())))
+            right = counts[classes == labels[node]].sum()
+            result.append(Rule(tuple(found.values()), labels[node], float(right), float(counts.sum())))
     return result

@@ -1,0 +1,64 @@
+"""A decision under costs on the board: the model's own working, and then the expected cost of each answer."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from dmlib.classification.costs import MinimumCost
+from dmlib.classification.trees.base import TreeClassifier
+from dmlib.text.blocks import Block, Document, Step, Table, Text, document
+from dmlib.text.notation import decimal, significant
+from dmlib.worked.decisions import decision
+from dmlib.worked.dispatch import narrate_fit, narrate_model, narrate_prediction
+from dmlib.worked.trees import growth, rule_table
+
+
+def _policy(model: MinimumCost) -> Iterator[Block]:
+    yield Step("The decision uses the costs of the errors")
+    yield Table(["class", "cost of misclassifying it"], zip(model.classes_, model.costs_, strict=True))
+    if len(model.classes_) == 2:
+        yield Text(
+            "The answer is {label} when its probability is above {threshold}.",
+            label=model.classes_[1],
+            threshold=significant(model.costs_[0] / model.costs_.sum()),
+        )
+    else:
+        yield Text("The answer is the class whose probability, multiplied by its cost, is the largest.")
+
+
+@narrate_fit.register
+def _fit(model: MinimumCost) -> Document:
+    if isinstance(model.estimator_, TreeClassifier):
+        return document(growth(model.estimator_), _model(model), conclusion=model.rules())
+    working = narrate_fit(model.estimator_)
+    return document(working, _policy(model), conclusion=working.conclusion)
+
+
+@narrate_model.register
+def _model(model: MinimumCost) -> Document:
+    if isinstance(model.estimator_, TreeClassifier):
+        return document(_policy(model), rule_table(model.rules()), conclusion=model.rules())
+    summary = narrate_model(model.estimator_)
+    return document(summary, _policy(model), conclusion=summary.conclusion)
+
+
+@narrate_prediction.register
+def _prediction(model: MinimumCost, row: pd.DataFrame) -> Document:
+    *working, _decision_without_costs = narrate_prediction(model.estimator_, row).blocks
+    probabilities, products = model.predict_proba(row)[0], model.scores(row)[0]
+    lines = [
+        ["probability", *map(decimal, probabilities)],
+        ["cost of misclassifying it", *model.costs_],
+        ["product", *map(decimal, products)],
+        ["expected cost of this answer", *map(decimal, products.sum() - products)],
+    ]
+    end = decision(model.classes_, products, "The lowest expected cost decides")
+    return document(
+        working,
+        Step(
+            "Last step. Multiply each probability by its cost, and add up the products of the other classes"
+        ),
+        Table(["", *model.classes_], lines),
+        end,
+        conclusion=end.conclusion,
+    )
