@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterable
 from itertools import combinations, islice
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,13 @@ from dmlib.association.apriori import Apriori
 from dmlib.association.baskets import Itemset, as_sets, in_order
 from dmlib.association.notation import format_itemset, format_rule
 from dmlib.plots.display import step_through
+from dmlib.plots.labels import (
+    grow,
+    key,
+    names_across,
+    numbered,
+    wrapped,
+)
 from dmlib.plots.style import (
     BACKING,
     BARE_LEGEND,
@@ -57,9 +65,10 @@ def basket_grid(baskets: Iterable[Iterable[Any]], body: Iterable[Any], head: Ite
             shade, words = (BLUE, "body and head") if head <= basket else (ORANGE, "body only")
             ax.axhspan(row - 0.42, row + 0.42, color=tint(shade, 0.25))
             ax.text(len(items) - 0.4, row, words, va="center")
-    ax.set_xticks(range(len(items)), map(str, items))
+    names_across(ax, items, room=44)
     ax.set_yticks(range(len(sets)), map(str, range(1, len(sets) + 1)))
-    ax.set(xlabel="item", ylabel="basket", title=format_rule(body, head))
+    sides = [numbered(ax, in_order(side)) if key(ax) else side for side in (body, head)]
+    ax.set(xlabel="item", ylabel="basket", title=wrapped(format_rule(*sides), 50))
     ax.set(xlim=(-0.5, 1.4 * len(items) - 0.3), ylim=(len(sets) - 0.5, -0.5))
     return ax
 
@@ -77,20 +86,24 @@ def _lattice(model: Apriori, marks: Marks) -> Axes:
     """Every itemset under its subsets."""
     items = list(model.item_counts_)
     places, ax = _places(items), figure(height=4.4)
-    glue = "" if all(len(str(item)) == 1 for item in items) else "\n"
+    too_long = max(len(str(item)) for item in items) > 60 // comb(len(items), len(items) // 2)
+    names = dict(zip(items, numbered(ax, items) if too_long else map(str, items), strict=True))
+    glue = "" if all(len(name) == 1 for name in names.values()) else "\n"
+    grow(ax, 0.9 * (len(items) - 3) * len(glue))
     for itemset, place in places.items():
         for subset in combinations(itemset, len(itemset) - 1) if len(itemset) > 1 else []:
             style = {"color": GREY, "lw": 1.1} if itemset in marks else {"color": "#E8E8E8", "lw": 0.7}
             (x, y), (x_above, y_above) = place, places[subset]
             ax.plot([x, x_above], [y - 0.2, y_above + 0.2], zorder=1 + (itemset in marks), **style)
         kind, count = marks.get(itemset, ("", None))
-        text = glue.join(map(str, itemset)) + ("" if count is None else f"\n({count})")
+        text = glue.join(names[item] for item in itemset) + ("" if count is None else f"\n({count})")
         look = {"boxstyle": "round,pad=0.25", **LOOKS.get(kind, {"fc": "white", "ec": "none"})}
         ink = "white" if look["fc"] == INK else INK if kind else GREY
         write(ax, *place, text, color=ink, bbox=look, size=10)
     kinds = {kind for kind, _ in marks.values()}
     handles = [Patch(label=kind, **look) for kind, look in LOOKS.items() if kind in kinds]
-    ax.figure.legend(handles=handles, loc="outside lower center", ncols=4, **BARE_LEGEND)
+    place: Any = "outside upper center" if too_long else "outside lower center"
+    ax.figure.legend(handles=handles, loc=place, ncols=4, **BARE_LEGEND)
     ax.set(xlim=(0, 1), ylim=(len(items) + 0.3, 0.55), xticks=[], yticks=range(1, len(items) + 1))
     ax.set_ylabel("items in the set")
     ax.spines[:].set_visible(False)
@@ -153,9 +166,20 @@ def rule_scatter(rules: pd.DataFrame) -> Axes:
     return ax
 
 
+def _with_short_items(ax: Axes, rules: pd.DataFrame, letters: int) -> pd.DataFrame:
+    """The rules, with their items numbered in the figure's key if any rule has more than so many letters."""
+    sides = rules[["antecedent", "consequent"]]
+    if all(len(format_rule(body, head)) <= letters for body, head in sides.to_numpy()):
+        return rules
+    items = list(dict.fromkeys(item for side in sides.to_numpy().flat for item in in_order(side)))
+    numbers = dict(zip(items, numbered(ax, items), strict=True))
+    return rules.assign(**sides.map(lambda side: frozenset(numbers[item] for item in side)))
+
+
 def rule_bars(rules: pd.DataFrame) -> Axes:
     """For each rule, how common the head is in all baskets and in those with the body. Lift is their ratio."""
     ax, rows = figure(height=1.2 + 0.62 * len(rules)), np.arange(len(rules))
+    rules = _with_short_items(ax, rules, 66)
     base = rules["confidence"] / rules["lift"]
     ax.barh(rows, base, 0.22, color="white", ec=GREY, hatch="////", label="in all baskets")
     bars = ax.barh(rows + 0.24, rules["confidence"], 0.22, color=BLUE, label="in baskets with the body")
@@ -185,6 +209,7 @@ def rule_graph(rules: pd.DataFrame) -> Axes:
         )
     rules = rules.iloc[np.argsort(pd.factorize(rules["consequent"])[0], kind="stable")]  # fewer crossings
     ax = figure(height=0.8 + 0.38 * len(rules))
+    rules = _with_short_items(ax, rules, 66)
     bodies = _column(ax, rules["antecedent"], -1.05, "right")
     heads = _column(ax, rules["consequent"], 1.05, "left")
     for rule in rules.itertuples():

@@ -1,6 +1,7 @@
 """Figures for Bayes' theorem and naive Bayes."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,16 @@ from matplotlib.axes import Axes
 from dmlib.classification.naive_bayes import NaiveBayes
 from dmlib.numerics import softmax
 from dmlib.plots.display import step_through
+from dmlib.plots.labels import (
+    key,
+    literal,
+    names_across,
+    names_down,
+    numbered,
+    panel_title,
+    short,
+)
+from dmlib.plots.partitions import heat_table
 from dmlib.plots.plane import axis_title
 from dmlib.plots.style import (
     BACKING,
@@ -19,16 +30,33 @@ from dmlib.plots.style import (
     colour,
     figure,
     heading,
+    legend_below,
+    legend_inside,
     line_style,
     marker,
     tint,
     write,
 )
 
+MOST_BARS = 16
+
+
+def _short_name(ax: Axes, name: Any) -> Any:
+    return numbered(ax, [name])[0] if str(name) in key(ax) else name
+
+
+def _with_short_names(ax: Axes, counts: pd.DataFrame, letters: int) -> pd.DataFrame:
+    """The table, with the names that are too long replaced by their numbers in the figure's key."""
+    for names in ([counts.columns.name], counts.columns, counts.index):
+        short(ax, names, letters)
+    shorten = partial(_short_name, ax)
+    return counts.rename(index=shorten, columns=shorten).rename_axis(columns=shorten(counts.columns.name))
+
 
 def probability_tree(counts: pd.DataFrame, highlight: Any = None) -> Axes:
     """A tree that branches on the class (the columns of ``counts``) and then on an attribute (its rows)."""
-    ax = figure(height=4.2)
+    ax = figure(height=max(4.2, 0.55 * counts.size))
+    counts, highlight = _with_short_names(ax, counts, 16), _short_name(ax, highlight)
     total, n_values = counts.to_numpy().sum(), len(counts)
     middle = (counts.shape[1] * (n_values + 0.4) - 1.4) / 2
 
@@ -65,14 +93,22 @@ def _pale(k: int) -> dict[str, Any]:
 def class_shares(counts: pd.DataFrame) -> Axes:
     """Each attribute value's column, as wide as it is common, divided by the posterior of each class."""
     ax = figure()
+    counts = _with_short_names(ax, counts, 16)
     widths = counts.sum(axis=1) / counts.to_numpy().sum()
     centres, shares = widths.cumsum() - widths / 2, counts.div(counts.sum(axis=1), axis=0)
     for k, label in enumerate(counts.columns):
         bottom = shares.iloc[:, k + 1 :].sum(axis=1)
         bars = ax.bar(centres, shares[label], widths - 0.008, bottom, **_pale(k))
-        ax.bar_label(bars, [f"{label}: {share:.1%}" for share in shares[label]], label_type="center")
-    ax.set_xticks(centres, [f"{value}\n{width:.1%} of all" for value, width in widths.items()])
-    ax.set(xlim=(0, 1), ylim=(0, 1), ylabel=f"posterior probability of {counts.columns.name}")
+        texts = [literal(f"{label}: {share:.1%}") for share in shares[label]]
+        has_room = (widths > 0.17) & (shares[label] > 0.02)
+        bars.set_label(literal(label))
+        ax.bar_label(bars, np.where(has_room, texts, ""), label_type="center")
+    if widths.min() > 0.17:
+        ax.set_xticks(centres, [literal(f"{value}\n{width:.1%} of all") for value, width in widths.items()])
+    else:
+        ax.set_xticks(centres, map(literal, widths.index), rotation=90)
+        legend_below(ax)
+    ax.set(xlim=(0, 1), ylim=(0, 1), ylabel=literal(f"posterior probability of {counts.columns.name}"))
     return ax
 
 
@@ -96,14 +132,14 @@ def evidence_steps(model: NaiveBayes, row: pd.DataFrame, alt: str) -> None:
     def draw(step: int) -> str:
         ax = figure(height=3.2)
         shares = np.array([posterior for _, _, posterior in beliefs[: step + 1]])
-        for k, label in enumerate(model.classes_):
+        names_down(ax, [name for name, _, _ in beliefs])
+        for k, label in enumerate(short(ax, model.classes_, 10)):
             left = shares[:, :k].sum(axis=1)
             bars = ax.barh(range(step + 1), shares[:, k], left=left, **_pale(k))
             ax.bar_label(
                 bars, [f"{label}: {s:.1%}" * int(s > 0.22) for s in shares[:, k]], label_type="center"
             )
         ax.axvline(0.5, color=INK, lw=1, ls=":")
-        ax.set_yticks(range(len(beliefs)), [name for name, _, _ in beliefs])
         ax.set(xlim=(0, 1), ylim=(len(beliefs) - 0.5, -0.5), xlabel="probability, given the evidence so far")
         name, factors, posterior = beliefs[step]
         if step == 0:
@@ -118,15 +154,20 @@ def _attribute(model: NaiveBayes, column: str) -> Any:
 
 
 def likelihood_bars(model: NaiveBayes, column: str) -> None:
-    """P(value | class) for a categorical column, with a panel for each class."""
+    """P(value | class) for a categorical column, with a panel for each class; a shaded table, if they are many."""
     attribute = _attribute(model, column)
     numerators, denominators = attribute.fractions()
+    if numerators.size > MOST_BARS:
+        table = pd.DataFrame(numerators / denominators, attribute.values, model.classes_)
+        heat_table(table.rename_axis(index=column, columns="class"), "likelihood", ".2f")
+        return
     axes = figure(1, len(model.classes_), height=2.9, sharey=True)
     for k, (ax, label) in enumerate(zip(axes, model.classes_, strict=True)):
-        bars = ax.bar(attribute.values.astype(str), numerators[:, k] / denominators[k], color=colour(k))
+        bars = ax.bar(range(len(numerators)), numerators[:, k] / denominators[k], color=colour(k))
         under = f"/{denominators[k]:g}" if denominators[k] < 100 else f"\n/{denominators[k]:g}"
         ax.bar_label(bars, [f"{count:g}{under}" for count in numerators[:, k]], size=10)
-        ax.set(title=f"class {label}", xlabel=column, ylim=(0, 1))
+        names_across(ax, attribute.values)
+        ax.set(title=panel_title(ax, f"class {label}"), xlabel=panel_title(ax, column), ylim=(0, 1))
     axes[0].set_ylabel("likelihood")
 
 
@@ -147,7 +188,7 @@ def bell_curves(
     densities = np.exp(attribute.log_likelihood(grid))
     for k, label in enumerate(model.classes_):
         ax.hist(X[column][np.asarray(y) == label], edges.tolist(), density=True, color=colour(k), alpha=0.25)
-        ax.plot(grid, densities[:, k], color=colour(k), ls=line_style(k), label=str(label))
+        ax.plot(grid, densities[:, k], color=colour(k), ls=line_style(k), label=literal(label))
     if mark is not None:
         heights = np.exp(attribute.log_likelihood(pd.Series([mark])))[0]
         ax.axvline(mark, color=INK, lw=1)
@@ -155,7 +196,7 @@ def bell_curves(
             [mark] * len(heights), heights, c=[colour(k) for k in range(len(heights))], ec=INK, zorder=4
         )
     ax.set(xlabel=axis_title(column), ylabel="density")
-    ax.legend(title=getattr(y, "name", None))
+    legend_inside(ax, getattr(y, "name", None))
     return ax
 
 
@@ -166,7 +207,7 @@ def reliability(probabilities: Mapping[str, Any], happened: Any, bins: int = 5) 
     for k, (name, predicted) in enumerate(probabilities.items()):
         rows = pd.DataFrame({"predicted": np.asarray(predicted), "real": np.asarray(happened, dtype=float)})
         means = rows.groupby(np.minimum(rows["predicted"] * bins // 1, bins - 1).to_numpy()).mean()
-        ax.plot(means["predicted"], means["real"], color=colour(k), marker=marker(k), label=name)
+        ax.plot(means["predicted"], means["real"], color=colour(k), marker=marker(k), label=literal(name))
     ax.set(xlabel="predicted probability", ylabel="share in which it happened", xlim=(0, 1), ylim=(0, 1))
-    ax.legend()
+    legend_inside(ax)
     return ax

@@ -7,6 +7,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 
+from dmlib.plots.labels import (
+    literal,
+    panel_title,
+)
 from dmlib.plots.plane import label_axes, two_columns
 from dmlib.plots.style import GREY, INK, colour, figure, legend_beside, marker
 
@@ -46,12 +50,12 @@ def scatter_clusters(
         for position, label in enumerate(sorted(pd.unique(labels[~noise]))):
             k, rows = label if labels.dtype.kind in "iu" else position, labels == label
             ax.scatter(
-                across[rows], up[rows], s=size, color=colour(k), marker=marker(k), lw=0, label=str(label)
+                across[rows], up[rows], s=size, color=colour(k), marker=marker(k), lw=0, label=literal(label)
             )
     if centres is not None:
         mark_centres(ax, centres)
     label_axes(ax, table)
-    ax.set(title=title)
+    ax.set(title=panel_title(ax, title))
     if equal:
         ax.set_aspect("equal")
     if legend:

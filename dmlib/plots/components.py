@@ -9,8 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from dmlib.plots.display import step_through
+from dmlib.plots.labels import (
+    names_down,
+    short,
+)
 from dmlib.plots.plane import label_axes, scatter_classes, shadows
-from dmlib.plots.style import GREY, INK, colour, figure, legend_below, literal
+from dmlib.plots.style import GREY, INK, colour, figure, legend_below
 from dmlib.reduction import PCA
 
 ARROW = {"arrowstyle": "->", "color": INK, "shrinkA": 0, "shrinkB": 0}
@@ -18,7 +22,7 @@ ARROW = {"arrowstyle": "->", "color": INK, "shrinkA": 0, "shrinkB": 0}
 
 def _attributes(model: PCA) -> list[str]:
     names = getattr(model, "feature_names_in_", [f"x{j + 1}" for j in range(len(model.mean_))])
-    return list(map(literal, names))
+    return list(map(str, names))
 
 
 def _title(model: PCA, j: int) -> str:
@@ -42,12 +46,18 @@ def scree(model: PCA) -> np.ndarray:
 def loadings(model: PCA, n_components: int = 3) -> np.ndarray:
     """A panel of bars for each of the first components, with a bar for each attribute."""
     shown, names = model.components_[:n_components], _attributes(model)
-    height = min(1.2 + 0.24 * len(names), 12)
+    height = 1.2 + 0.24 * len(names)
     axes = figure(1, len(shown), height=height, sharex=True, sharey=True, squeeze=False)[0]
+    names_down(axes[0], names, letters=26)
+    long_names = max(map(len, names)) > 20
     for j, (ax, weights) in enumerate(zip(axes, shown, strict=True)):
-        ax.barh(names, weights, color=[colour(int(weight < 0)) for weight in weights])
+        ax.barh(range(len(names)), weights, color=[colour(int(weight < 0)) for weight in weights])
         ax.axvline(0, color=GREY, lw=0.8)
-        ax.set(title=_title(model, j), xlabel="loading", ylim=(len(names) - 0.4, -0.6))
+        ax.set(
+            title=_title(model, j).replace(" ", "\n" if long_names else " "),
+            xlabel="loading",
+            ylim=(len(names) - 0.4, -0.6),
+        )
     return axes
 
 
@@ -83,6 +93,7 @@ def biplot(model: PCA, X: Any, y: Any = None, *, most: int = 15) -> Axes:
     reach, weights = abs(np.asarray(model.transform(X))[:, :2]).max(), model.components_[:2].T
     longest = np.argsort(-np.hypot(*weights.T), kind="stable")[:most]
     tips, names = 0.85 * reach * weights[longest] / abs(weights).max(), np.array(_attributes(model))[longest]
+    names = np.array(short(ax, names, 22))
     for side, here in [(-1, tips[:, 0] < 0), (1, tips[:, 0] >= 0)]:
         heights, edge = _spread(tips[here, 1], 0.13 * reach), abs(tips[here, 0]).max(initial=0) + 0.1 * reach
         for tip, name, height in zip(tips[here], names[here], heights, strict=True):

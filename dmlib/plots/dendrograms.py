@@ -13,7 +13,13 @@ from matplotlib.patches import Rectangle
 from dmlib.clustering.agnes import Agnes, Stage
 from dmlib.clustering.hierarchy import Hierarchy, branches
 from dmlib.plots.display import step_through
-from dmlib.plots.style import COLOURS, GREY, INK, box, colour, figure, literal, marker, tint, write
+from dmlib.plots.labels import (
+    key,
+    names_across,
+    short,
+    wrapped,
+)
+from dmlib.plots.style import COLOURS, GREY, INK, box, colour, figure, marker, tint, write
 
 MOST_NAMES = 30
 MOST_CLASSES = 12
@@ -50,8 +56,7 @@ def _bare_tree(ax: Axes, model: Hierarchy, colours: list[str]) -> None:
     ax.set(xlim=(-0.5 - n / 100, n - 0.5 + n / 100), ylim=(0, 1.06 * top), xticks=[], ylabel="height")
     ax.set_xlabel("object" if n <= MOST_NAMES else f"{n:,} rows")
     if n <= MOST_NAMES:
-        names = [literal(model.row_names_[row]) for row in _leaf_order(model)]
-        ax.set_xticks(range(n), names, rotation=90 if n * max(map(len, names)) > 40 else 0)
+        names_across(ax, [model.row_names_[row] for row in _leaf_order(model)])
 
 
 def _cut(ax: Axes, model: Hierarchy, k: int) -> None:
@@ -75,7 +80,7 @@ def _lanes(ax: Axes, model: Hierarchy, classes: Any) -> None:
     known = np.flatnonzero(codes >= 0)
     ax.vlines(known, lanes[codes[known]] - 0.025 * top, lanes[codes[known]] + 0.025 * top, color=INK, lw=1)
     ticks = [tick for tick in ax.get_yticks() if 0 <= tick <= top]
-    ax.set_yticks([*lanes, *ticks], [*map(literal, names), *(f"{tick:g}" for tick in ticks)])
+    ax.set_yticks([*lanes, *ticks], [*short(ax, names, 16), *(f"{tick:g}" for tick in ticks)])
     ax.set_ylim(lanes[-1] - 0.05 * top, top)
 
 
@@ -122,8 +127,12 @@ def merge_steps(model: Agnes, alt: str) -> None:
         done, stage = step
         names = [model.cluster_name(cluster) for cluster in stage.clusters]
         table, tree = figure(1, 2, height=3.2)
-        _stage_table(table, list(map(literal, names)), stage)
         _bare_tree(tree, model, [INK] * done + [colour(1)])
+        numbers = key(tree)
+        by_number = [
+            " ".join(f"[{numbers.get(str(model.row_names_[row]))}]" for row in c) for c in stage.clusters
+        ]
+        _stage_table(table, [wrapped(name, 12) for name in (by_number if numbers else names)], stage)
         tree.set_title("The tree so far")
         return f"The smallest entry is {stage.D[stage.a, stage.b]:.4g}: merge {names[stage.a]} and {names[stage.b]}."
 

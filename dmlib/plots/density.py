@@ -14,7 +14,12 @@ from dmlib.clustering.grid import GridClustering
 from dmlib.clustering.mixture import Iteration
 from dmlib.plots.clusters import mark_centres, scatter_clusters
 from dmlib.plots.discriminant import ellipses
-from dmlib.plots.plane import axis_title, label_axes, two_columns
+from dmlib.plots.labels import (
+    literal,
+    panel_title,
+    short,
+)
+from dmlib.plots.plane import label_axes, two_columns
 from dmlib.plots.style import BACKING, GREY, INK, colour, figure, legend_beside, marker, tint
 
 
@@ -23,9 +28,11 @@ def neighbourhoods(X: pd.DataFrame, kinds: Any, radius: float, around: Iterable[
     ax, table, kinds = figure(), two_columns(X), np.asarray(kinds)
     points = table.to_numpy(float)
     for k, kind in enumerate(sorted(set(kinds))):
-        ax.scatter(*points[kinds == kind].T, s=70, color=colour(k), marker=marker(k), label=kind, zorder=3)
-    for name, point in zip(table.index, points, strict=True):
-        ax.annotate(axis_title(name), point, xytext=(-14, 6), textcoords="offset points", bbox=BACKING)
+        ax.scatter(
+            *points[kinds == kind].T, s=70, color=colour(k), marker=marker(k), label=literal(kind), zorder=3
+        )
+    for name, point in zip(short(ax, table.index, 16), points, strict=True):
+        ax.annotate(name, point, xytext=(-14, 6), textcoords="offset points", bbox=BACKING)
     for name in around:
         ax.add_patch(Circle(tuple(table.loc[name]), radius, fill=False, color=GREY, ls="--"))
     label_axes(ax, table)
@@ -92,7 +99,7 @@ def score_histograms(scores: pd.DataFrame, anomaly: np.ndarray) -> np.ndarray:
     for ax, (name, score) in zip(axes, scores.items(), strict=True):
         ax.hist(score[~anomaly], bins, label="normal")
         ax.hist(score[anomaly], bins, label="anomaly", hatch="///", alpha=0.8)
-        ax.set(title=axis_title(name), xlabel="outlier score", xscale="log", yscale="log")
+        ax.set(title=panel_title(ax, name), xlabel="outlier score", xscale="log", yscale="log")
     axes[0].set_ylabel("rows")
     axes[0].legend()
     return axes

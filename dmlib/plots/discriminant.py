@@ -8,6 +8,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from dmlib.classification.discriminant import LinearDiscriminant, QuadraticDiscriminant
+from dmlib.plots.labels import (
+    literal,
+)
 from dmlib.plots.plane import scatter_classes, shadows
 from dmlib.plots.style import colour, figure, legend_below, line_style
 
@@ -41,6 +44,8 @@ def projection(X: pd.DataFrame, y: pd.Series, direction: np.ndarray) -> None:
     bins = np.linspace(-reach, reach, 41)
     for k, (label, values) in enumerate(places.groupby(y)):
         along.hist(values, bins, color=colour(k), alpha=0.25)
-        along.hist(values, bins, color=colour(k), histtype="step", ls=line_style(k), lw=1.5, label=str(label))
+        along.hist(
+            values, bins, color=colour(k), histtype="step", ls=line_style(k), lw=1.5, label=literal(label)
+        )
     along.set(xlabel="place along the line", ylabel="rows", ylim=(0, 0.2 * len(X)))
     legend_below(along)

@@ -4,6 +4,10 @@ import numpy as np
 import pandas as pd
 
 from dmlib.classification.adaboost import AdaBoost
+from dmlib.plots.labels import (
+    names_down,
+    panel_title,
+)
 from dmlib.plots.plane import decision_regions
 from dmlib.plots.style import INK, colour, figure, legend_below, marker
 from dmlib.plots.trees import rectangles
@@ -34,10 +38,14 @@ def importances(table: pd.DataFrame, highlight: list[str]) -> None:
     """A panel of bars for each column of ``table``, whose rows are attributes, in the first column's order."""
     table = table.sort_values(table.columns[0])
     axes = np.ravel(figure(1, table.shape[1], height=0.9 + 0.24 * len(table), sharey=True))
+    names_down(axes[0], table.index)
     marked = table.index.isin(highlight)
     for ax, (measure, values) in zip(axes, table.items(), strict=True):
         ax.barh(
-            table.index, values, color=[colour(int(m)) for m in marked], hatch=["//" * int(m) for m in marked]
+            range(len(table)),
+            values,
+            color=[colour(int(m)) for m in marked],
+            hatch=["//" * int(m) for m in marked],
         )
         ax.axvline(0, color=INK, lw=0.8)
-        ax.set_xlabel(str(measure))
+        ax.set_xlabel(panel_title(ax, measure))

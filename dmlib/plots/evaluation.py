@@ -7,7 +7,13 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from dmlib.evaluation import confusion_matrix, roc_curve
-from dmlib.plots.style import GREY, INK, colour, figure, line_style, literal, marker, tint, write
+from dmlib.plots.labels import (
+    literal,
+    short,
+)
+from dmlib.plots.style import GREY, INK, colour, figure, legend_inside, line_style, marker, tint, write
+
+MOST_WITH_ZEROS = 10  # with more classes, the counts are small and an empty cell is left blank
 
 
 def confusion(y: Any, predicted: Any, *, positive: Any = None, ax: Axes | None = None) -> Axes:
@@ -16,17 +22,20 @@ def confusion(y: Any, predicted: Any, *, positive: Any = None, ax: Axes | None =
     With two classes and a ``positive``, the cells are named TP, FN, FP and TN.
     """
     table = confusion_matrix(y, predicted, positive=positive)
-    counts, names = table.to_numpy(), list(map(literal, table.index))
+    counts, names = table.to_numpy(), list(map(str, table.index))
     shares = counts / counts.sum(axis=1, keepdims=True).clip(1)
     ax, shades = ax or figure(height=min(6, 2.4 + 0.4 * len(names))), np.ones((*counts.shape, 3))
     for (i, j), count in np.ndenumerate(counts):
         shades[i, j] = tint(colour(int(i != j)), 0.65 * np.sqrt(shares[i, j]))
         name = [["TP", "FN"], ["FP", "TN"]][i][j] + "\n" if positive is not None and len(names) == 2 else ""
-        write(ax, j, i, f"{name}{count:,}")
+        if len(names) <= MOST_WITH_ZEROS:
+            write(ax, j, i, f"{name}{count:,}")
+        elif count:
+            write(ax, j, i, count, size=7, rotation=90 * (count > 99))
     ax.imshow(shades)
-    slant: dict[str, Any] = {"rotation": 35, "ha": "right"} if sum(map(len, names)) > 24 else {}
-    ax.set_xticks(range(len(names)), names, **slant)
-    ax.set_yticks(range(len(names)), names)
+    labels = short(ax, names, 16)
+    ax.set_xticks(range(len(names)), labels, rotation=90 * (len(names) * max(map(len, labels)) > 36))
+    ax.set_yticks(range(len(names)), labels)
     ax.set(xlabel="predicted class", ylabel="actual class")
     ax.spines[:].set_visible(False)
     ax.tick_params(length=0)
@@ -52,7 +61,7 @@ def roc(y: Any, scores: Any, *, positive: Any = None, ax: Axes | None = None) ->
         ax.plot(curve.fpr, curve.tpr, color=colour(k), ls=line_style(k), label=label)
         if len(curves) == 1:
             ax.fill_between(curve.fpr, curve.tpr, color=tint(colour(k), 0.12), zorder=0)
-    ax.legend(loc="lower right")
+    legend_inside(ax, loc="lower right")
     return ax
 
 

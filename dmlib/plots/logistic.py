@@ -9,7 +9,10 @@ from matplotlib.ticker import LogLocator
 
 from dmlib.classification.logistic import LogisticRegression
 from dmlib.classification.newton import log_probabilities
-from dmlib.plots.plane import axis_title
+from dmlib.plots.labels import (
+    names_down,
+)
+from dmlib.plots.plane import TITLES, axis_title
 from dmlib.plots.style import GREY, INK, colour, figure, marker
 
 
@@ -50,7 +53,7 @@ def odds_ratios(summary: pd.DataFrame) -> Axes:
     ax.hlines(rows, table["low"], table["high"], color=colour(0))
     ax.scatter(table["odds ratio"], rows, color=colour(0))
     ax.axvline(1, color=GREY, ls=":")
-    ax.set_yticks(rows, map(axis_title, table.index))
+    names_down(ax, [TITLES.get(name, name) for name in table.index])
     ax.set(xscale="log", xlabel="odds ratio, with 95% interval", ylabel="attribute")
     ax.xaxis.set_major_locator(LogLocator(2))
     ax.xaxis.set_major_formatter("{x:g}")

@@ -9,6 +9,9 @@ from matplotlib.patches import Circle
 from scipy.spatial import Voronoi
 
 from dmlib.classification.knn import KNN
+from dmlib.plots.labels import (
+    short,
+)
 from dmlib.plots.plane import decision_regions, scatter_classes
 from dmlib.plots.style import GREY, INK, colour, figure, tint
 
@@ -40,8 +43,8 @@ def neighbourhood(X: pd.DataFrame, y: Any, new: pd.DataFrame, k: int, *, regions
 
 def name_rows(ax: Axes, X: pd.DataFrame) -> None:
     """Write each row's name beside its point."""
-    for name, across, up in X.itertuples():
-        ax.annotate(str(name), (across, up), xytext=(6, 5), textcoords="offset points", parse_math=False)
+    for name, (across, up) in zip(short(ax, X.index, 16), X.to_numpy(), strict=True):
+        ax.annotate(name, (across, up), xytext=(6, 5), textcoords="offset points")
 
 
 def voronoi(X: pd.DataFrame, y: Any, *, new: Any = None, ax: Axes | None = None) -> Axes:

@@ -13,9 +13,20 @@ from dmlib.clustering.centres import nearest_centre, squared_errors
 from dmlib.clustering.kmeans import KMeans
 from dmlib.plots.clusters import scatter_clusters
 from dmlib.plots.display import step_through
+from dmlib.plots.labels import (
+    grow,
+    letters_across,
+    names_across,
+    names_down,
+    panel_title,
+    short,
+    wrapped,
+)
 from dmlib.plots.neighbours import name_rows
 from dmlib.plots.plane import mesh
 from dmlib.plots.style import GREY, INK, colour, figure, tint, write
+
+MOST_COLUMNS = 10
 
 
 def name_points(ax: Axes, points: pd.DataFrame) -> None:
@@ -80,7 +91,7 @@ def silhouette_bars(widths: pd.DataFrame, ax: Axes) -> None:
         ax.fill_betweenx(top + np.arange(len(rows)), np.sort(rows)[::-1], color=colour(c), lw=0, step="mid")
         middles[str(name)], top = top + len(rows) / 2, top + len(rows) + gap
     ax.axvline(widths["width"].mean(), color=INK, ls="--", lw=1.2)
-    ax.set_yticks(list(middles.values()), list(middles))
+    ax.set_yticks(list(middles.values()), short(ax, middles, 16))
     ax.set(xlim=(min(-0.1, widths["width"].min()), 1), ylim=(top, -gap))
     ax.set(xlabel="silhouette width", ylabel="cluster")
 
@@ -90,7 +101,7 @@ def against_reference(observed: Mapping[int, float], references: pd.DataFrame, a
     ks = list(observed)
     ax.fill_between(ks, references.min(), references.max(), color=tint(GREY, 0.45), label="simulated twins")
     ax.plot(ks, list(observed.values()), marker="o", label="real rows")
-    ax.set(xticks=ks, xlabel="clusters, k", ylabel="silhouette", title=title)
+    ax.set(xticks=ks, xlabel="clusters, k", ylabel="silhouette", title=panel_title(ax, title))
 
 
 def repainted(image: np.ndarray, palette: np.ndarray | None = None, labels: Any = None) -> None:
@@ -106,14 +117,28 @@ def repainted(image: np.ndarray, palette: np.ndarray | None = None, labels: Any 
 
 
 def heat_table(table: pd.DataFrame, title: str, style: str = "d", height: float = 3.4) -> Axes:
-    """A table with its cells shaded by size: in blue, or in red and blue if some are negative."""
+    """A table with its cells shaded by size: in blue, or in red and blue if some are negative.
+
+    A table with more columns than fit across the page is turned, if it has fewer rows.
+    """
+    if table.shape[1] > max(len(table), MOST_COLUMNS):
+        table = table.T
     ax, values = figure(height=height), table.to_numpy()
     limit, signed = abs(values).max(), values.min() < 0
-    ax.imshow(values, "RdBu" if signed else "Blues", vmin=-limit * signed, vmax=limit, aspect="auto")
+    shades = ax.imshow(values, "RdBu" if signed else "Blues", vmin=-limit * signed, vmax=limit, aspect="auto")
     for (i, j), value in np.ndenumerate(values):
         ink = "white" if abs(value) > 0.6 * limit else INK
-        write(ax, j, i, format(value, style), color=ink)
-    ax.set_xticks(range(table.shape[1]), table.columns, parse_math=False)
-    ax.set_yticks(range(len(table)), table.index, parse_math=False)
-    ax.set(xlabel=table.columns.name, ylabel=table.index.name, title=title)
+        if table.shape[1] <= MOST_COLUMNS:
+            write(ax, j, i, format(value, style), color=ink)
+    if table.shape[1] > MOST_COLUMNS:  # the cells are too narrow for their numbers
+        ax.figure.colorbar(shades, location="top")
+        ax.set_yticks(range(len(table)), short(ax, table.index, 6))
+        grow(ax, 0.2 * len(table) - 2)
+    else:
+        names_down(ax, table.index, letters=32 if table.shape[1] <= 5 else 22)
+    names_across(ax, table.columns)
+    room = letters_across(ax)
+    ax.set(
+        xlabel=wrapped(table.columns.name, room), ylabel=wrapped(table.index.name), title=wrapped(title, room)
+    )
     return ax

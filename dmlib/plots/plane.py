@@ -8,7 +8,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from dmlib.plots.style import GREY, INK, colour, figure, legend_beside, literal, marker, tint
+from dmlib.plots.labels import (
+    literal,
+    panel_title,
+    wrapped,
+)
+from dmlib.plots.style import GREY, INK, colour, figure, legend_beside, marker, tint
 
 # Axis titles for the columns of the bundled data that have a unit.
 TITLES = {
@@ -28,9 +33,9 @@ TITLES = {
 }
 
 
-def axis_title(column: Any) -> str:
+def axis_title(column: Any, letters: int = 36) -> str:
     """A column's name, with its unit where it is known."""
-    return TITLES.get(column, literal(column))
+    return wrapped(TITLES.get(column, column), letters)
 
 
 def two_columns(X: Any) -> pd.DataFrame:
@@ -43,7 +48,8 @@ def two_columns(X: Any) -> pd.DataFrame:
 
 def label_axes(ax: Axes, table: pd.DataFrame) -> None:
     """Name the axes after a table's two columns."""
-    ax.set(xlabel=axis_title(table.columns[0]), ylabel=axis_title(table.columns[1]))
+    across, up = (TITLES.get(column, column) for column in table.columns)
+    ax.set(xlabel=panel_title(ax, across), ylabel=axis_title(up, 27))
 
 
 def mesh(ax: Axes, resolution: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -7,6 +7,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from dmlib.plots.labels import (
+    literal,
+    names_down,
+    panel_title,
+)
 from dmlib.plots.style import GREY, INK, colour, figure, legend_below, marker
 
 
@@ -15,10 +20,12 @@ def fold(values: pd.Series, y: Any, held_out: Any, wrong: Any) -> Axes:
     ax, x, y = figure(height=2.4), values.to_numpy(), np.asarray(y)
     level, wrong = np.asarray(held_out, dtype=int), np.asarray(wrong, dtype=bool)
     for k, label in enumerate(np.unique(y)):
-        ax.scatter(x[y == label], level[y == label], 70, color=colour(k), marker=marker(k), label=label)
+        ax.scatter(
+            x[y == label], level[y == label], 70, color=colour(k), marker=marker(k), label=literal(label)
+        )
     ax.scatter(x[wrong], level[wrong], 330, facecolors="none", edgecolors=INK, label="wrong")
     ax.set_yticks([0, 1], ["fitted on", "held out"])
-    ax.set(xlabel=values.name, ylim=(-0.5, 1.5))
+    ax.set(xlabel=panel_title(ax, values.name), ylim=(-0.5, 1.5))
     ax.locator_params("x", integer=True, nbins=20)
     ax.grid(axis="x")
     legend_below(ax)
@@ -33,15 +40,15 @@ def intervals(tables: Mapping[str, pd.DataFrame]) -> np.ndarray:
     """
     names = next(iter(tables.values())).index
     axes = figure(1, len(tables), height=1.2 + 0.27 * len(names), sharey=True, squeeze=False)[0]
+    names_down(axes[0], names)
     for ax, (title, table) in zip(axes, tables.items(), strict=True):
         for i, row in enumerate(table.loc[names].itertuples()):
             ink, face = (colour(0), colour(0)) if row.contender else (GREY, "white")
             ax.plot([100 * row.low, 100 * row.high], [i, i], color=ink)
             ax.plot(100 * row.accuracy, i, "o", color=ink, markerfacecolor=face, markersize=5)
-        ax.set(title=title, xlabel="accuracy (%)")
+        ax.set(title=panel_title(ax, title), xlabel="accuracy (%)")
         ax.locator_params("x", nbins=3, integer=True)
         ax.grid(axis="y")
-    axes[0].set_yticks(range(len(names)), names)
     axes[0].invert_yaxis()
     return axes
 
@@ -53,6 +60,6 @@ def mask(photo: np.ndarray, chosen: Any, title: str) -> np.ndarray:
     axes[0].imshow(photo)
     axes[1].imshow(np.reshape(chosen, (height, width)), cmap="gray", vmin=0, vmax=1)
     for ax, name in zip(axes, ["photograph", title], strict=True):
-        ax.set_title(name)
+        ax.set_title(panel_title(ax, name))
         ax.set_axis_off()
     return axes

@@ -6,6 +6,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from dmlib.plots.labels import (
+    grow,
+    names_down,
+    wrapped,
+)
 from dmlib.plots.style import BARE_LEGEND, INK, colour, figure, marker, tint
 
 ROW = 10
@@ -23,8 +28,8 @@ def estimates(table: pd.DataFrame, label: str, stress: Collection[str] = (), dig
     ax.hlines(places, table["low"], table["high"], color=INK)
     for place, value, high in zip(places, table["value"], table["high"], strict=True):
         ax.annotate(f"{value:{digits}}", (high, place), (6, 0), textcoords="offset points", va="center")
-    ax.set_yticks(places, table.index, size=12)
-    ax.set_xlabel(label)
+    names_down(ax, table.index, letters=26, size=12)
+    ax.set_xlabel(wrapped(label))
     ax.margins(x=0.12)
     ax.invert_yaxis()
     return ax
@@ -36,8 +41,11 @@ def icon_array(counts: Mapping[str, int]) -> Axes:
     start = 0
     for k, (name, count) in enumerate(counts.items()):
         rows, columns = np.divmod(np.arange(start, start + count), ROW)
-        ax.scatter(columns, -rows, s=150, color=colour(k), marker=marker(k), label=f"{count} {name}")
+        ax.scatter(
+            columns, -rows, s=150, color=colour(k), marker=marker(k), label=wrapped(f"{count} {name}", 24)
+        )
         start += count
+    grow(ax, sum(0.25 * (wrapped(name, 20).count("\n") + 2) for name in counts) - 3.3)
     ax.set_aspect("equal", anchor="W")
     ax.set_axis_off()
     ax.legend(loc="center left", bbox_to_anchor=(1, 0.5), fontsize=12, labelspacing=1.2, **BARE_LEGEND)

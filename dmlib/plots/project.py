@@ -1,25 +1,28 @@
 """Figures for a project's report. Labels come from the user's table, and are drawn as plain text."""
 
-from textwrap import fill
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from dmlib.plots.style import GREY, colour, figure, literal
+from dmlib.plots.labels import (
+    names_down,
+    wrapped,
+)
+from dmlib.plots.style import GREY, colour, figure
 
 MOST_BARS = 15
 
 
-def _label(value: Any, width: int = 28) -> str:
-    return literal(fill(str(value), width, max_lines=2, placeholder="…"))
-
-
 def _rows(index: pd.Index, xlabel: str, ylabel: str) -> Axes:
     ax = figure(height=max(2.2, 1.1 + 0.32 * len(index)))
-    ax.set_yticks(range(len(index)), list(map(_label, index)))
-    ax.set(xlabel=_label(xlabel, 55), ylabel=_label(ylabel), ylim=(len(index) - 0.4, -0.6))
+    names_down(ax, index)
+    ax.set(
+        xlabel=wrapped(xlabel, 32),
+        ylabel=wrapped(ylabel, max(20, 4 * len(index))),
+        ylim=(len(index) - 0.4, -0.6),
+    )
     ax.grid(axis="x")
     return ax
 
@@ -45,7 +48,7 @@ def histogram(values: pd.Series) -> Axes:
     """How a numeric column is spread."""
     ax = figure(height=3)
     ax.hist(values.dropna(), bins=30, color=colour(0))
-    ax.set(xlabel=_label(values.name, 55), ylabel="rows")
+    ax.set(xlabel=wrapped(values.name, 55), ylabel="rows")
     return ax
 
 
@@ -54,6 +57,6 @@ def predictions(y: pd.Series, predicted: Any) -> Axes:
     ax = figure()
     ax.scatter(y, predicted, s=12, alpha=0.5, color=colour(0), linewidths=0)
     ax.axline((y.mean(), y.mean()), slope=1, color=GREY, lw=1, ls="--", label="no error")
-    ax.set(xlabel=_label(f"actual {y.name}", 55), ylabel=_label(f"predicted {y.name}"))
+    ax.set(xlabel=wrapped(f"actual {y.name}", 55), ylabel=wrapped(f"predicted {y.name}"))
     ax.legend(loc="upper left")
     return ax

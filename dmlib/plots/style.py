@@ -1,5 +1,6 @@
 """One look for every figure: a white card that reads in both themes, and type that survives a phone."""
 
+from textwrap import fill
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -12,6 +13,9 @@ from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.typing import ColorType
 
+from dmlib.plots.labels import LINE, grow, key, wrapped
+from dmlib.plots.labels import literal as literal
+
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart. The fourth is darker
 # than their pink, which in small marks looks like the green to those who confuse red and green.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#882255", "#E69F00", "#56B4E9", "#333333", "#B8A900")
@@ -20,6 +24,10 @@ LINE_STYLES = ("-", "--", "-.", ":")
 INK = "#222222"
 GREY = "#6B6B6B"
 WIDTH = 5.4  # inches; a wider figure would shrink its type below what a phone can show
+
+LETTERS_BESIDE = 26  # a legend with a longer line goes under the figure
+LETTERS_BELOW = 62
+MOST_BESIDE = 12
 
 BARE_LEGEND: Any = {"frameon": False, "handletextpad": 0.3, "handlelength": 1.4, "columnspacing": 1}
 BACKING = {"fc": "white", "ec": "none", "pad": 1}  # a text's box, which keeps lines off it
@@ -68,22 +76,42 @@ def _legible(legend: Legend) -> Legend:
     return legend
 
 
-def legend_beside(ax: Axes, title: str | None = None) -> Legend:
-    """Put the legend to the right of the axes, where it covers no data."""
+def _fits(ax: Axes, title: Any, letters: int) -> bool:
+    labels = [*ax.get_legend_handles_labels()[1], str(title or "")]
+    return len(labels) <= MOST_BESIDE + 1 and max(map(len, labels)) <= letters
+
+
+def legend_inside(ax: Axes, title: Any = None, loc: Any = "best") -> Legend:
+    """Put a short legend inside the axes, and a long one under the figure."""
+    if not _fits(ax, title, LETTERS_BESIDE + 12):
+        return legend_below(ax, title)
+    return ax.legend(title=wrapped(title), loc=loc)
+
+
+def legend_beside(ax: Axes, title: Any = None) -> Legend:
+    """Put the legend to the right of the axes, where it covers no data. A long one goes under the figure."""
+    if not _fits(ax, title, LETTERS_BESIDE):
+        return legend_below(ax, title)
     place: Any = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0, "alignment": "left"}
-    return _legible(ax.legend(title=title, **place, **BARE_LEGEND))
+    return _legible(ax.legend(title=wrapped(title), **place, **BARE_LEGEND))
 
 
-def legend_below(ax: Axes, title: str | None = None) -> Legend:
-    """Move a short legend to one row under the whole figure, where it takes no width from the panels."""
+def legend_below(ax: Axes, title: Any = None) -> Legend:
+    """Move the legend under the whole figure, where it takes no width from the panels: in one row, if it fits."""
     handles, labels = ax.get_legend_handles_labels()
+    heading = wrapped(title, LETTERS_BELOW)
     if old := ax.get_legend():
-        title = title or old.get_title().get_text()
+        heading = heading or old.get_title().get_text()
         old.remove()
-    if title:
-        handles, labels = [Line2D([], [], ls=""), *handles], [f"{title}:", *labels]
-    row: Any = {"loc": "outside lower center", "ncols": max(len(labels), 1)}
-    return _legible(ax.figure.legend(handles, labels, **row, **BARE_LEGEND))
+    if heading:
+        handles, labels = [Line2D([], [], ls=""), *handles], [f"{heading}:", *labels]
+    labels = [label if len(label) <= LETTERS_BELOW else fill(label, LETTERS_BELOW) for label in labels]
+    columns = max(len(labels), 1)
+    if sum(len(label) + 4 for label in labels) > LETTERS_BELOW + 20:
+        columns = max(1, LETTERS_BELOW // (max(map(len, labels)) + 4))
+        grow(ax, 1.2 * LINE * (sum(label.count("\n") + 1 for label in labels) / columns - 1))
+    place: Any = {"loc": "outside upper center" if key(ax) else "outside lower center", "ncols": columns}
+    return _legible(ax.figure.legend(handles, labels, **place, **BARE_LEGEND))
 
 
 def write(ax: Axes, x: float, y: float, text: Any, **look: Any) -> None:
@@ -100,11 +128,6 @@ def heading(ax: Axes, x: float, y: float, text: str) -> None:
 def box(edge: ColorType, strength: float, shape: str = "round,pad=0.3") -> dict[str, Any]:
     """A text's box, filled with a tint of its edge."""
     return {"boxstyle": shape, "fc": tint(edge, strength), "ec": edge}
-
-
-def literal(name: Any) -> str:
-    """A user's name for something, which Matplotlib will not take for maths."""
-    return str(name).replace("$", r"\$")
 
 
 def tint(colour: ColorType, strength: float = 0.18) -> tuple[float, float, float]:

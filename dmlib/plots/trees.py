@@ -8,15 +8,22 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
+from dmlib.classification.costs import MinimumCost
 from dmlib.classification.trees.base import TreeClassifier
 from dmlib.classification.trees.rules import condition
 from dmlib.classification.trees.structure import Tree
-from dmlib.numerics import first_best
+from dmlib.plots.labels import (
+    literal,
+    numbered,
+    panel_title,
+    short,
+)
 from dmlib.plots.plane import scatter_classes
 from dmlib.plots.style import BACKING, GREY, box, colour, figure, legend_below, tint, write
 
 MOST_ACROSS = 8  # boxes that fit across the page
 MOST_IN_A_ROW = 5  # more than these stand in two rows
+MOST_COUNTS = 6  # with more classes, a box has only its total
 LETTERS_ACROSS = 60
 
 
@@ -45,51 +52,61 @@ def _places(tree: Tree, levels: list[list[int]]) -> dict[int, tuple[float, float
     return {node: (across[node], down[node]) for node in down}
 
 
-def _fitted(text: Any, letters: int) -> str:
-    return "\n".join(wrap(str(text), letters, max_lines=2, placeholder=" …"))
+def _lines(text: Any, letters: int) -> list[str]:
+    return wrap(str(text), letters)
+
+
+def _fitted(ax: Axes, text: Any, letters: int) -> str:
+    """A text on at most two lines, or else its number in the figure's key."""
+    return "\n".join(lines) if len(lines := _lines(text, letters)) <= 2 else numbered(ax, [text])[0]
 
 
 def _answer(model: TreeClassifier, node: int, letters: int) -> str:
     """A branch's label. If it alone among its siblings is too long to show, it is "otherwise"."""
     siblings = model.tree_.children(model.tree_.parent[node])
-    labels = {n: _fitted(condition(model.tree_, model.columns_, n).answer(), letters) for n in siblings}
-    return "otherwise" if [n for n in siblings if labels[n].endswith("…")] == [node] else labels[node]
+    labels = {n: condition(model.tree_, model.columns_, n).answer() for n in siblings}
+    too_long = [n for n in siblings if len(_lines(labels[n], letters)) > 2]
+    return "otherwise" if too_long == [node] else labels[node]
 
 
-def _node(ax: Axes, model: TreeClassifier, node: int, place: Any, letters: int, last: bool) -> None:
+def _node(
+    ax: Axes, model: TreeClassifier, node: int, label: Any, place: Any, letters: int, last: bool
+) -> None:
     """A box with a node's question, or a leaf's class, over its counts."""
     tree = model.tree_
     if tree.branches[node]:
-        title, look = (
-            f"{model.columns_[tree.attribute[node]].name}?",
-            box(GREY, 0) | {"ls": "--" if last else "-"},
-        )
+        title = _fitted(ax, model.columns_[tree.attribute[node]].name, letters) + "?"
+        look = box(GREY, 0) | {"ls": "--" if last else "-"}
     else:
-        title, look = model.node_classes()[node], box(colour(first_best(tree.shares)[node]), 0.3)
-    counts = ", ".join(f"{n:.0f}" if n >= 100 else f"{n:.3g}" for n in tree.counts[node])
-    write(
-        ax, place[0], place[1], f"{_fitted(title, letters)}\n{_fitted(counts, letters)}", bbox=look, size=10
-    )
+        title, look = _fitted(ax, label, letters), box(colour(list(model.classes_).index(label)), 0.3)
+    counts = [f"{n:.0f}" if n >= 100 else f"{n:.3g}" for n in tree.counts[node]]
+    if len(counts) > MOST_COUNTS:
+        counts = [f"{tree.counts[node].sum():.0f} rows"]
+    write(ax, place[0], place[1], "\n".join([title, *_lines(", ".join(counts), letters)]), bbox=look, size=10)
 
 
-def draw(model: TreeClassifier, max_depth: int | None = None, ax: Axes | None = None) -> Axes:
+def draw(model: TreeClassifier | MinimumCost, max_depth: int | None = None, ax: Axes | None = None) -> Axes:
     """A fitted tree, with the root on top and the class counts in each box.
 
     It shows as many levels as fit the page, up to ``max_depth``. A dashed box has more splits under it.
+    For a tree inside ``MinimumCost``, each leaf has the class with the lowest expected cost.
     """
+    model, costs = (model.estimator_, model.costs_) if isinstance(model, MinimumCost) else (model, 1)
+    labels = model.node_classes(costs)
     levels = _top(model.tree_, max_depth)
     places = _places(model.tree_, levels)
     right, bottom = np.max(list(places.values()), axis=0)
     room = 1 if right < MOST_IN_A_ROW else 2  # the columns that a box may span
     ax, letters = ax or figure(height=1.2 + bottom), int(LETTERS_ACROSS * room / max(right + room, 4))
     for node, (x, y) in places.items():
-        _node(ax, model, node, (x, y), letters, last=node in levels[-1])
+        _node(ax, model, node, labels[node], (x, y), letters, last=node in levels[-1])
         if node:
             x_above, y_above = places[model.tree_.parent[node]]
             ax.plot([x_above, x_above, x, x], [y_above, y_above + 0.32, y_above + 0.32, y], color=GREY, lw=1)
-            write(ax, x, y - 0.46, _answer(model, node, letters), bbox=BACKING, size=10)
-    order = ", ".join(map(str, model.classes_))
-    ax.set_title(f"counts: {order}", loc="right", size=10, color=GREY, parse_math=False)
+            write(ax, x, y - 0.46, _fitted(ax, _answer(model, node, letters), letters), bbox=BACKING, size=10)
+    if len(model.classes_) <= MOST_COUNTS:
+        order = ", ".join(short(ax, model.classes_, LETTERS_ACROSS // len(model.classes_)))
+        ax.set_title(f"counts: {order}", loc="right", size=10, color=GREY)
     ax.set(xlim=(-0.5 * room, right + 0.5 * room), ylim=(bottom + 0.3, -0.25))
     ax.set_axis_off()
     return ax
@@ -116,14 +133,26 @@ def rectangles(
 def branches(X: pd.DataFrame, y: pd.Series) -> None:
     """For each categorical attribute, the class counts in the branches that it would make."""
     n_rows = (X.shape[1] + 1) // 2
-    axes = np.ravel(figure(n_rows, 2, height=0.7 + 1.6 * n_rows, sharex=True))
+    panel_height = max(1.6, 0.7 + 0.2 * X.nunique().max())
+    axes = np.ravel(figure(n_rows, 2, height=0.7 + panel_height * n_rows, sharex=True))
     for ax, (name, column) in zip(axes, X.items(), strict=False):
         counts = pd.crosstab(column, y).loc[column.unique()[::-1]]
         starts = counts.cumsum(axis="columns") - counts
         for k, (label, n) in enumerate(counts.items()):
-            look = {"fc": tint(colour(k), 0.35), "ec": colour(k), "hatch": "//" * (k % 2), "label": label}
-            bars = ax.barh(counts.index.astype(str), n, left=starts[label], **look)
-            ax.bar_label(bars, [count or "" for count in n], label_type="center", weight="bold")
+            look = {
+                "fc": tint(colour(k), 0.35),
+                "ec": colour(k),
+                "hatch": "//" * (k % 2),
+                "label": literal(label),
+            }
+            bars = ax.barh(range(len(n)), n, left=starts[label], **look)
+            ax.bar_label(
+                bars,
+                [count if count > len(X) / 30 else "" for count in n],
+                label_type="center",
+                weight="bold",
+            )
         ax.locator_params(axis="x", integer=True)
-        ax.set(title=str(name), xlabel="rows" if ax in axes[-2:] else "")
+        ax.set_yticks(range(len(counts)), short(ax, counts.index, 14))
+        ax.set(title=panel_title(ax, name), xlabel="rows" if ax in axes[-2:] else "")
     legend_below(axes[0], y.name)
