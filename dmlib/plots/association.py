@@ -16,13 +16,7 @@ from dmlib.association.apriori import Apriori
 from dmlib.association.baskets import Itemset, as_sets, in_order
 from dmlib.association.notation import format_itemset, format_rule
 from dmlib.plots.display import step_through
-from dmlib.plots.labels import (
-    grow,
-    key,
-    names_across,
-    numbered,
-    wrapped,
-)
+from dmlib.plots.labels import grow, key, names_across, numbered, wrapped
 from dmlib.plots.style import (
     BACKING,
     BARE_LEGEND,
@@ -66,6 +60,7 @@ def basket_grid(baskets: Iterable[Iterable[Any]], body: Iterable[Any], head: Ite
             ax.axhspan(row - 0.42, row + 0.42, color=tint(shade, 0.25))
             ax.text(len(items) - 0.4, row, words, va="center")
     names_across(ax, items, room=44)
+    ax.tick_params("x", labelsize=10 if len(items) <= 18 else 7.5)
     ax.set_yticks(range(len(sets)), map(str, range(1, len(sets) + 1)))
     sides = [numbered(ax, in_order(side)) if key(ax) else side for side in (body, head)]
     ax.set(xlabel="item", ylabel="basket", title=wrapped(format_rule(*sides), 50))
@@ -102,8 +97,8 @@ def _lattice(model: Apriori, marks: Marks) -> Axes:
         write(ax, *place, text, color=ink, bbox=look, size=10)
     kinds = {kind for kind, _ in marks.values()}
     handles = [Patch(label=kind, **look) for kind, look in LOOKS.items() if kind in kinds]
-    place: Any = "outside upper center" if too_long else "outside lower center"
-    ax.figure.legend(handles=handles, loc=place, ncols=4, **BARE_LEGEND)
+    side: Any = "outside upper center" if too_long else "outside lower center"
+    ax.figure.legend(handles=handles, loc=side, ncols=4, **BARE_LEGEND)
     ax.set(xlim=(0, 1), ylim=(len(items) + 0.3, 0.55), xticks=[], yticks=range(1, len(items) + 1))
     ax.set_ylabel("items in the set")
     ax.spines[:].set_visible(False)

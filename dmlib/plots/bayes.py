@@ -11,15 +11,7 @@ from matplotlib.axes import Axes
 from dmlib.classification.naive_bayes import NaiveBayes
 from dmlib.numerics import softmax
 from dmlib.plots.display import step_through
-from dmlib.plots.labels import (
-    key,
-    literal,
-    names_across,
-    names_down,
-    numbered,
-    panel_title,
-    short,
-)
+from dmlib.plots.labels import key, literal, names_across, names_down, numbered, panel_title, short
 from dmlib.plots.partitions import heat_table
 from dmlib.plots.plane import axis_title
 from dmlib.plots.style import (

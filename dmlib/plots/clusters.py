@@ -7,10 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 
-from dmlib.plots.labels import (
-    literal,
-    panel_title,
-)
+from dmlib.plots.labels import literal, panel_title
 from dmlib.plots.plane import label_axes, two_columns
 from dmlib.plots.style import GREY, INK, colour, figure, legend_beside, marker
 

@@ -9,10 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from dmlib.plots.display import step_through
-from dmlib.plots.labels import (
-    names_down,
-    short,
-)
+from dmlib.plots.labels import names_down, short
 from dmlib.plots.plane import label_axes, scatter_classes, shadows
 from dmlib.plots.style import GREY, INK, colour, figure, legend_below
 from dmlib.reduction import PCA

@@ -13,12 +13,7 @@ from matplotlib.patches import Rectangle
 from dmlib.clustering.agnes import Agnes, Stage
 from dmlib.clustering.hierarchy import Hierarchy, branches
 from dmlib.plots.display import step_through
-from dmlib.plots.labels import (
-    key,
-    names_across,
-    short,
-    wrapped,
-)
+from dmlib.plots.labels import key, names_across, short, wrapped
 from dmlib.plots.style import COLOURS, GREY, INK, box, colour, figure, marker, tint, write
 
 MOST_NAMES = 30

@@ -14,11 +14,7 @@ from dmlib.clustering.grid import GridClustering
 from dmlib.clustering.mixture import Iteration
 from dmlib.plots.clusters import mark_centres, scatter_clusters
 from dmlib.plots.discriminant import ellipses
-from dmlib.plots.labels import (
-    literal,
-    panel_title,
-    short,
-)
+from dmlib.plots.labels import literal, panel_title, short
 from dmlib.plots.plane import label_axes, two_columns
 from dmlib.plots.style import BACKING, GREY, INK, colour, figure, legend_beside, marker, tint
 

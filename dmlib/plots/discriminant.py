@@ -8,9 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from dmlib.classification.discriminant import LinearDiscriminant, QuadraticDiscriminant
-from dmlib.plots.labels import (
-    literal,
-)
+from dmlib.plots.labels import literal
 from dmlib.plots.plane import scatter_classes, shadows
 from dmlib.plots.style import colour, figure, legend_below, line_style
 

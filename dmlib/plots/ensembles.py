@@ -4,10 +4,7 @@ import numpy as np
 import pandas as pd
 
 from dmlib.classification.adaboost import AdaBoost
-from dmlib.plots.labels import (
-    names_down,
-    panel_title,
-)
+from dmlib.plots.labels import names_down, panel_title
 from dmlib.plots.plane import decision_regions
 from dmlib.plots.style import INK, colour, figure, legend_below, marker
 from dmlib.plots.trees import rectangles

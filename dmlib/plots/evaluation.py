@@ -7,10 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from dmlib.evaluation import confusion_matrix, roc_curve
-from dmlib.plots.labels import (
-    literal,
-    short,
-)
+from dmlib.plots.labels import literal, short
 from dmlib.plots.style import GREY, INK, colour, figure, legend_inside, line_style, marker, tint, write
 
 MOST_WITH_ZEROS = 10  # with more classes, the counts are small and an empty cell is left blank
@@ -29,7 +26,7 @@ def confusion(y: Any, predicted: Any, *, positive: Any = None, ax: Axes | None =
         shades[i, j] = tint(colour(int(i != j)), 0.65 * np.sqrt(shares[i, j]))
         name = [["TP", "FN"], ["FP", "TN"]][i][j] + "\n" if positive is not None and len(names) == 2 else ""
         if len(names) <= MOST_WITH_ZEROS:
-            write(ax, j, i, f"{name}{count:,}")
+            write(ax, j, i, f"{name}{count}")
         elif count:
             write(ax, j, i, count, size=7, rotation=90 * (count > 99))
     ax.imshow(shades)

@@ -9,9 +9,7 @@ from matplotlib.ticker import LogLocator
 
 from dmlib.classification.logistic import LogisticRegression
 from dmlib.classification.newton import log_probabilities
-from dmlib.plots.labels import (
-    names_down,
-)
+from dmlib.plots.labels import names_down
 from dmlib.plots.plane import TITLES, axis_title
 from dmlib.plots.style import GREY, INK, colour, figure, marker
 

@@ -9,9 +9,7 @@ from matplotlib.patches import Circle
 from scipy.spatial import Voronoi
 
 from dmlib.classification.knn import KNN
-from dmlib.plots.labels import (
-    short,
-)
+from dmlib.plots.labels import short
 from dmlib.plots.plane import decision_regions, scatter_classes
 from dmlib.plots.style import GREY, INK, colour, figure, tint
 

@@ -7,9 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
 from dmlib.classification.network import Network
-from dmlib.plots.labels import (
-    short,
-)
+from dmlib.plots.labels import short
 from dmlib.plots.plane import scatter_classes
 from dmlib.plots.style import BACKING, GREY, INK, box, colour, figure, heading, tint, write
 
@@ -28,7 +26,8 @@ def diagram(network: Network, inputs: Sequence[str], *, height: float = 3.4) -> 
             ax.annotate(f"θ = {bias:.3g}", place, (0, -32), textcoords="offset points", ha="center")
     for number, (layer, y) in enumerate((place for column in places for place in column), 1):
         write(ax, layer, y, number, bbox=box(colour(2) if layer else GREY, 0.18, "circle,pad=0.6"))
-    for name, place in zip(short(ax, inputs, 16), places[0], strict=True):
+    are_symbols = all(name.startswith("$") and name.endswith("$") for name in inputs)
+    for name, place in zip(inputs if are_symbols else short(ax, inputs, 16), places[0], strict=True):
         ax.annotate(name, place, (-22, 0), textcoords="offset points", ha="right", va="center")
     for layer, title in enumerate(["input", *["hidden"] * (len(sizes) - 2), "output"]):
         heading(ax, layer, max(sizes) / 2 - 0.2, f"{title} layer")

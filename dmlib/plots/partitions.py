@@ -13,15 +13,7 @@ from dmlib.clustering.centres import nearest_centre, squared_errors
 from dmlib.clustering.kmeans import KMeans
 from dmlib.plots.clusters import scatter_clusters
 from dmlib.plots.display import step_through
-from dmlib.plots.labels import (
-    grow,
-    letters_across,
-    names_across,
-    names_down,
-    panel_title,
-    short,
-    wrapped,
-)
+from dmlib.plots.labels import grow, letters_across, names_across, names_down, panel_title, short, wrapped
 from dmlib.plots.neighbours import name_rows
 from dmlib.plots.plane import mesh
 from dmlib.plots.style import GREY, INK, colour, figure, tint, write

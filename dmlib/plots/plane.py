@@ -8,11 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from dmlib.plots.labels import (
-    literal,
-    panel_title,
-    wrapped,
-)
+from dmlib.plots.labels import literal, panel_title, wrapped
 from dmlib.plots.style import GREY, INK, colour, figure, legend_beside, marker, tint
 
 # Axis titles for the columns of the bundled data that have a unit.

@@ -7,11 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from dmlib.plots.labels import (
-    literal,
-    names_down,
-    panel_title,
-)
+from dmlib.plots.labels import literal, names_down, panel_title
 from dmlib.plots.style import GREY, INK, colour, figure, legend_below, marker
 
 

@@ -6,11 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from dmlib.plots.labels import (
-    grow,
-    names_down,
-    wrapped,
-)
+from dmlib.plots.labels import grow, letters_across, names_down, wrapped
 from dmlib.plots.style import BARE_LEGEND, INK, colour, figure, marker, tint
 
 ROW = 10
@@ -29,7 +25,7 @@ def estimates(table: pd.DataFrame, label: str, stress: Collection[str] = (), dig
     for place, value, high in zip(places, table["value"], table["high"], strict=True):
         ax.annotate(f"{value:{digits}}", (high, place), (6, 0), textcoords="offset points", va="center")
     names_down(ax, table.index, letters=26, size=12)
-    ax.set_xlabel(wrapped(label))
+    ax.set_xlabel(wrapped(label, letters_across(ax) + 6))
     ax.margins(x=0.12)
     ax.invert_yaxis()
     return ax

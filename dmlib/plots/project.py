@@ -6,10 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from dmlib.plots.labels import (
-    names_down,
-    wrapped,
-)
+from dmlib.plots.labels import names_down, panel_title, wrapped
 from dmlib.plots.style import GREY, colour, figure
 
 MOST_BARS = 15
@@ -19,7 +16,7 @@ def _rows(index: pd.Index, xlabel: str, ylabel: str) -> Axes:
     ax = figure(height=max(2.2, 1.1 + 0.32 * len(index)))
     names_down(ax, index)
     ax.set(
-        xlabel=wrapped(xlabel, 32),
+        xlabel=panel_title(ax, xlabel),
         ylabel=wrapped(ylabel, max(20, 4 * len(index))),
         ylim=(len(index) - 0.4, -0.6),
     )

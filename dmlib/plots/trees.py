@@ -12,12 +12,7 @@ from dmlib.classification.costs import MinimumCost
 from dmlib.classification.trees.base import TreeClassifier
 from dmlib.classification.trees.rules import condition
 from dmlib.classification.trees.structure import Tree
-from dmlib.plots.labels import (
-    literal,
-    numbered,
-    panel_title,
-    short,
-)
+from dmlib.plots.labels import literal, numbered, panel_title, short
 from dmlib.plots.plane import scatter_classes
 from dmlib.plots.style import BACKING, GREY, box, colour, figure, legend_below, tint, write
 
