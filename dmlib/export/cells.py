@@ -42,12 +42,13 @@ def _data_address(kind: str, stored: str) -> str:
     return escape(f"data:{kind};base64,{encoded}")
 
 
-def figure(output: Output) -> str:
-    """An output's picture with its alt text, or nothing if it has no picture."""
+def figure(output: Output, *, captioned: bool = False) -> str:
+    """An output's picture with its alt text, which may also be its caption; or nothing if it has no picture."""
     stored = formats(output)
     for kind in filter(stored.__contains__, PICTURE_KINDS):
         alt = escape(output.get("metadata", {}).get(kind, {}).get("alt", ""))
-        return f'<figure><img src="{_data_address(kind, stored[kind])}" alt="{alt}"></figure>'
+        caption = f'<figcaption aria-hidden="true">{alt}</figcaption>' if captioned and alt else ""
+        return f'<figure><img src="{_data_address(kind, stored[kind])}" alt="{alt}">{caption}</figure>'
     return ""
 
 

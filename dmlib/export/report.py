@@ -54,7 +54,7 @@ def _output(output: Output) -> str:
     stored = saved.formats(output)
     if output.get("output_type") == "error":
         return Markup('<pre class="card short">{}</pre>').format(_error(output))
-    if picture := saved.figure(output):
+    if picture := saved.figure(output, captioned=True):
         return picture
     if "text/html" in stored and not _needs_script(output):
         return stored["text/html"]

@@ -12,6 +12,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 # A browser stretches brackets only with a font for maths, so the page's style draws them.
 MATRIX = re.compile(r"<mo[^>]*>&#x0005B;</mo><mtable>((?:(?!<mtable).)*?)</mtable><mo[^>]*>&#x0005D;</mo>")
+BAR = '<mo stretchy="true">&#x000AF;</mo>'  # of \bar; stretched without a font for maths, it is not drawn
 CURRENCY = re.compile(r"(?<![^\W_])(?:R|US)\$\Z")
 
 
@@ -23,6 +24,7 @@ def _mathml(latex: str, display: bool) -> str:
     except Exception:  # the converter has an exception class for each kind of LaTeX that it lacks
         return f"<code>{escape(latex)}</code>"
     mathml = MATRIX.sub(r'<mtable class="matrix">\1</mtable>', mathml)
+    mathml = mathml.replace(BAR, BAR.replace("true", "false"))
     return re.sub(r"<(?!/?(?:m[a-z]+|none)\b)", "&lt;", mathml)  # it leaves the inside of \text{} unescaped
 
 
