@@ -22,6 +22,7 @@ class Feature:
     flags_missing: bool = False
     categories: tuple[Any, ...] | None = None
     other_categories: tuple[Any, ...] = ()
+    takes_unseen: bool = False  # whether a category that is new to the encoder sets this indicator to 1
 
     @property
     def is_indicator(self) -> bool:

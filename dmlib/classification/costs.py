@@ -1,4 +1,4 @@
-"""Deciding by expected cost, when some errors cost more than others (aula 13)."""
+"""Deciding by expected cost, when some errors cost more than others (aulas 13 and 14)."""
 
 from collections.abc import Mapping
 from typing import Any, Self

@@ -111,31 +111,28 @@ def _imputer(step: SimpleImputer, features: list[Feature]) -> list[Feature]:
     return filled + [Feature(features[j].column, flags_missing=True) for j in flagged]
 
 
-def _indicators(
-    feature: Feature, categories: list[Any], rare: list[Any], dropped: int | None
-) -> list[Feature]:
+def _indicators(step: OneHotEncoder, j: int, feature: Feature) -> list[Feature]:
+    """One for each common category of column j, and then one for all its rare categories."""
+
     def named(values: list[Any]) -> tuple[Any, ...]:
         return tuple(message("missing") if pd.isna(value) else feature.unscaled(value) for value in values)
 
-    known, pooled = named(categories), named(rare)
-    groups = [(c,) for c in known if c not in pooled] + [pooled] * bool(pooled)
-    others = [tuple(c for c in known if c not in group) for group in groups]
+    rare = step.infrequent_categories_[j] if hasattr(step, "infrequent_categories_") else None
+    known, pooled = named(step.categories_[j].tolist()), named([] if rare is None else rare.tolist())
+    dropped = None if step.drop_idx_ is None else step.drop_idx_[j]
     return [
-        Feature(feature.name, fill=feature.fill, categories=group, other_categories=rest)
-        for group, rest in zip(groups, others, strict=True)
+        Feature(
+            feature.name,
+            fill=feature.fill,
+            categories=group,
+            other_categories=tuple(c for c in known if c not in group),
+            takes_unseen=group == pooled and step.handle_unknown != "ignore",
+        )
+        for group in [(c,) for c in known if c not in pooled] + [pooled] * bool(pooled)
         if dropped is None or known[dropped] not in group
     ]
 
 
 @trace.register
 def _one_hot(step: OneHotEncoder, features: list[Feature]) -> list[Feature]:
-    nothing = [None] * len(features)
-    rare = getattr(step, "infrequent_categories_", nothing)
-    dropped = nothing if step.drop_idx_ is None else step.drop_idx_
-    return [
-        indicator
-        for feature, categories, pooled, drop in zip(features, step.categories_, rare, dropped, strict=True)
-        for indicator in _indicators(
-            feature, categories.tolist(), [] if pooled is None else pooled.tolist(), drop
-        )
-    ]
+    return [made for j, feature in enumerate(features) for made in _indicators(step, j, feature)]

@@ -17,10 +17,11 @@ def _policy(model: MinimumCost) -> Iterator[Block]:
     yield Step("The decision uses the costs of the errors")
     yield Table(["class", "cost of misclassifying it"], zip(model.classes_, model.costs_, strict=True))
     if len(model.classes_) == 2:
+        costlier = int(model.costs_[1] >= model.costs_[0])
         yield Text(
-            "The answer is {label} when its probability is above {threshold}.",
-            label=model.classes_[1],
-            threshold=significant(model.costs_[0] / model.costs_.sum()),
+            "The answer is **{label}** when its probability is above {threshold}.",
+            label=model.classes_[costlier],
+            threshold=significant(model.costs_.min() / model.costs_.sum()),
         )
     else:
         yield Text("The answer is the class whose probability, multiplied by its cost, is the largest.")
@@ -37,7 +38,10 @@ def _fit(model: MinimumCost) -> Document:
 @narrate_model.register
 def _model(model: MinimumCost) -> Document:
     if isinstance(model.estimator_, TreeClassifier):
-        return document(_policy(model), rule_table(model.rules()), conclusion=model.rules())
+        rules = model.rules()
+        note = Text("A rule that is right in under half of its rows can still have the lowest expected cost.")
+        notes = [note] * any(rule.right < rule.rows / 2 for rule in rules)
+        return document(_policy(model), rule_table(rules), notes, conclusion=rules)
     summary = narrate_model(model.estimator_)
     return document(summary, _policy(model), conclusion=summary.conclusion)
 

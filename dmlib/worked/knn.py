@@ -48,7 +48,8 @@ def _fit(model: NeighbourModel) -> Document:
             ],
         ),
     ]
-    if spreads.any() and spreads.max() > LOPSIDED * spreads[spreads > 0].min():
+    is_scaled = any(feature.is_scaled for feature in getattr(model, "features_", []))
+    if not is_scaled and spreads.any() and spreads.max() > LOPSIDED * spreads[spreads > 0].min():
         blocks.append(Text("{} outweighs other columns. Consider standardising.", names[spreads.argmax()]))
     return document(blocks)
 
@@ -73,7 +74,7 @@ def nearest_rows(
     yield Step("Step 2. Keep the $k$ = {} nearest", model.n_neighbors)
     lines = [["new", *new.values(), "", "?", ""]]
     for label, i, distance, vote in near[:MOST_ROWS].itertuples():
-        values = map(_values(model, model.points_[i]).get, new)
+        values = _values(model, model.points_[i]).values()
         lines.append([label, *values, significant(distance), targets[i], significant(vote)])
     yield Table(["row", *new, "distance", title, "vote"], lines)
     yield from cut_short(MOST_ROWS, len(near), "rows")

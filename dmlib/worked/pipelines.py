@@ -9,12 +9,14 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from dmlib.classification.costs import MinimumCost
+from dmlib.classification.neighbours import NeighbourModel
 from dmlib.classification.trees.base import OnTrees
 from dmlib.features import Feature, original_values
 from dmlib.pipelines import readable
 from dmlib.regression import LinearRegression
 from dmlib.text.blocks import Block, Document, Step, Text, document, first_lines
 from dmlib.text.notation import significant
+from dmlib.validation import column_names
 from dmlib.worked.dispatch import explain, narrate_fit, narrate_model, narrate_prediction
 from dmlib.worked.weights import Linear, unscaled
 
@@ -49,13 +51,11 @@ def _unscaled(model: Any) -> Any:
 
 
 def _scaling_note(model: Any) -> Iterator[Block]:
-    if not hasattr(model, "features_"):
+    """A warning, unless the working has only the user's units."""
+    is_scaled = any(feature.is_scaled for feature in getattr(model, "features_", []))
+    if not hasattr(model, "features_") or (is_scaled and not isinstance(_method(model), OnTrees)):
         yield Text(
             "The values below are those that reach the pipeline's last step, after its transformations."
-        )
-    elif any(feature.is_scaled for feature in model.features_) and not isinstance(_method(model), OnTrees):
-        yield Text(
-            'The model calculates with scaled values. A name with "(scaled)" is not in the table\'s units.'
         )
 
 
@@ -95,11 +95,21 @@ def _given(row: pd.DataFrame, features: list[Feature], received: np.ndarray) -> 
 def _prediction(pipeline: Pipeline, row: pd.DataFrame) -> Document:
     last, given = _last_step(pipeline), []
     received = _received(pipeline, row.where(row.notna(), np.nan))
+    is_array = isinstance(received, np.ndarray)
     if features := getattr(last, "features_", None):
         values = np.asarray(received, dtype=object)[0]
-        given = list(_given(row, features, values)) if hasattr(pipeline, "feature_names_in_") else []
+        if any(feature.is_indicator or feature.fill is not None for feature in features):
+            given = list(_given(row.set_axis(column_names(pipeline), axis="columns"), features, values))
         if isinstance(_method(last), Linear):
             last, received = _unscaled(last), [f.unscaled(v) for f, v in zip(features, values, strict=True)]
             received = np.where(np.abs(received) < [1e-9 * abs(f.shift) for f in features], 0, received)
     working = explain(last, received)
-    return document(given, _scaling_note(last), working, conclusion=working.conclusion)
+    notes = [*_scaling_note(last)]
+    if features and isinstance(_method(last), NeighbourModel):
+        notes = [
+            Text(
+                "Distances are measured after the pipeline's transformations. Values are in the table's units."
+            )
+        ]
+        notes += [Text("Training rows are numbered by their position, from 0.")] * is_array
+    return document(given, notes, working, conclusion=working.conclusion)

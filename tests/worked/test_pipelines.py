@@ -102,14 +102,17 @@ def test_a_threshold_is_midway_between_the_users_values_after_any_scaling(steps)
 
 @pytest.mark.parametrize(("names", "premise"), [("one-to-one", "age (transformed) ≤ 2"), (None, "x1 ≤ 2")])
 def test_a_step_that_cannot_be_undone_is_not_passed_off_as_the_users_units(names, premise):
-    steps = make_pipeline(
-        FunctionTransformer(np.log10, feature_names_out=names), StandardScaler(), c.DecisionTree()
-    )
-    steps.set_params(standardscaler="passthrough" if names is None else StandardScaler())
-    fitted = steps.fit(
-        pd.DataFrame({"age": [10, 1000]}).pipe(lambda t: t if names else t.to_numpy()), ["a", "b"]
-    )
+    steps = make_pipeline(FunctionTransformer(np.log10, feature_names_out=names), c.DecisionTree())
+    ages = pd.DataFrame({"age": [10, 1000]})
+    fitted = steps.fit(ages if names else ages.to_numpy(), ["a", "b"])
     assert describe(fitted).conclusion[0].premise() == premise
+
+
+def test_no_rule_claims_a_new_category_that_the_tree_sends_elsewhere():
+    fitted = pipeline(c.DecisionTree()).fit(X, X["city"].isin(["Itu", "Ubá"]))
+    assert fitted.predict(X[:1].assign(city="Lima")).tolist() == [True]
+    premises = [rule.premise() for rule in describe(fitted).conclusion]
+    assert premises == ["city is Belém or Natal or Recife", "city is Itu or Ubá"]
 
 
 def test_weights_are_those_of_a_fit_to_the_unscaled_columns():

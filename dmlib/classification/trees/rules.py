@@ -19,7 +19,8 @@ def _number(value: float) -> str:
 class Condition:
     """An attribute is one of ``categories``, or lies in (``low``, ``high``]; or it may be ``missing``.
 
-    After one-hot coding, ``excluded`` has the other categories, and the shorter list is the one written.
+    After one-hot coding, a branch that also takes new categories has the ones that it refuses in ``excluded``.
+    The shorter list is the one written.
     """
 
     name: str
@@ -77,7 +78,8 @@ def _in_original_terms(test: Condition, feature: Feature) -> Condition:
         return Condition(test.name, high=-np.inf, missing=True) if is_true else Condition(test.name)
     inside, outside = feature.categories, feature.other_categories
     inside, outside = (inside, outside) if is_true else (outside, inside)
-    return Condition(test.name, inside, missing=feature.fill in inside, excluded=outside)
+    excluded = outside if is_true == feature.takes_unseen else ()
+    return Condition(test.name, inside, missing=feature.fill in inside, excluded=excluded)
 
 
 def condition(tree: Tree, columns: list[Column], node: int) -> Condition:
@@ -118,7 +120,7 @@ def _narrowed(found: dict[str, Condition], new: Condition) -> dict[str, Conditio
         max(old.low, new.low),
         min(old.high, new.high),
         old.missing and new.missing,
-        tuple(dict.fromkeys(old.excluded + new.excluded)),
+        tuple(dict.fromkeys(old.excluded + new.excluded)) if old.excluded and new.excluded else (),
     )
     return found | {new.name: both}
 
