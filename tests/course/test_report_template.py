@@ -1,14 +1,13 @@
 """The report template, on the kind of file that students bring."""
 
 import re
-import subprocess
-import sys
 
 import matplotlib.pyplot as plt
 import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+from nbclient import NotebookClient
 
 from dmlib import plots
 from tests.support import ROOT
@@ -80,9 +79,16 @@ def run(messy, monkeypatch):
 
 def test_two_settings_and_the_documented_command_make_a_report(messy):
     notebook = filled_in(PATH=messy.name, TARGET="cancelou")
-    nbformat.write(notebook, messy.with_name(TEMPLATE.name))
-    (command,) = re.findall(r"^jupyter nbconvert .*", "\n".join(c.source for c in notebook.cells), re.M)
-    subprocess.run([sys.executable, "-m", *command.split()[1:]], cwd=messy.parent, check=True)
+    (command,) = re.findall(r"^%run .*", notebook.cells[-1].source, re.M)
+    in_folder = {"metadata": {"path": messy.parent}}
+    client = NotebookClient(notebook, resources=in_folder)
+    with client.setup_kernel():
+        for index, cell in enumerate(notebook.cells):
+            client.execute_cell(cell, index)
+        notebook.cells.append(nbformat.v4.new_code_cell(command))
+        nbformat.write(notebook, messy.with_name(TEMPLATE.name))
+        client.execute_cell(notebook.cells[-1], len(notebook.cells) - 1)
+    assert notebook.cells[-1].outputs[0].text.startswith("Wrote report_template.html from the notebook")
     page = messy.with_name("report_template.html").read_text(encoding="utf-8").partition("<body")[2]
     for line in [
         "Rows that repeat an earlier row, dropped: 3",
@@ -102,7 +108,10 @@ def test_two_settings_and_the_documented_command_make_a_report(messy):
         assert line in page
     assert re.findall(r"^(\w+): \d+ of \d+ found", re.sub("<pre>", "\n", page), re.M) == ["Não", "Sim"]
     assert re.findall(r'<img [^>]*src="([^;"]*)', page) == ["data:image/png"] * 5
-    assert page.count("<table") == 4 and "The distribution of cancelou" in page  # a figure's alt text
+    assert (
+        page.count('class="dataframe"') == 4 and "The distribution of cancelou" in page
+    )  # a figure's alt text
+    assert "conta (R$)" in page.partition("A model that can be read")[2] and "How to use" not in page
     assert "make_pipeline(fill" not in page and "stderr" not in page and "Could not fit" not in page
 
 
@@ -128,6 +137,9 @@ def test_costs_change_the_baseline_and_the_preparation_learns_from_training_rows
     report = run("cancelou", COSTS={"Sim": 5})
     assert report["constant"] == "Sim"
     assert report["result"].loc["baseline", "estimate"] == (report["y_test"] == "Não").mean()
+    assert report["predicted"].tolist() == [
+        "Sim" if p > 1 / 6 else "Não" for p in report["model"].predict_proba(report["X_test"])[:, 1]
+    ]
     imputer = report["model"][0].transformers_[0][1][0]
     assert imputer.statistics_.tolist() == report["X_train"][report["numbers"]].median().tolist()
 
@@ -153,10 +165,30 @@ def test_a_split_by_time_tests_on_later_rows(run):
     assert all(days.iloc[fit].max() < days.iloc[check].min() for fit, check in report["cuts"])
 
 
+def test_equal_times_stay_together_and_the_intervals_draw_whole_periods(run, capsys):
+    report = run("gasto", TIME="cod_loja")  # 30 times, each shared by 10 rows
+    times = report["table"]["cod_loja"]
+    assert times[report["train"]].max() == 20 and times[report["test"]].min() == 21
+    earlier = times[report["train"]]
+    assert all(earlier.iloc[fit].max() < earlier.iloc[check].min() for fit, check in report["cuts"])
+    assert report["sizes"].tolist() == [10] * 9 and "9 consecutive periods" in capsys.readouterr().out
+
+
+def test_a_date_after_the_time_of_the_prediction_is_pointed_out(run, tmp_path, capsys):
+    ordered = pd.date_range("2024-01-01 08:00", periods=100, freq="7h")
+    days = pd.to_timedelta(np.arange(100) % 4, "D")
+    table = pd.DataFrame({"ordered": ordered, "sent": ordered + days, "value": np.arange(100) % 17 * 1.5})
+    table.to_csv(tmp_path / "orders.csv", index=False)
+    report = run("value", until="## 5.", PATH=str(tmp_path / "orders.csv"), TIME="ordered")
+    assert "Possible leak: sent is after ordered in 75% of the rows" in capsys.readouterr().out
+    assert report["X"]["ordered: hour"][:3].tolist() == [8, 15, 22]
+
+
 def test_a_split_by_group_keeps_a_group_on_one_side(run):
     report = run("gasto", GROUP="cod_loja")
     groups = report["table"]["cod_loja"]
     assert set(groups[report["train"]]).isdisjoint(groups[report["test"]])
+    assert report["sizes"].tolist() == [10] * 9 and "cod_loja" not in report["X"]
     groups = groups[report["train"]]
     assert all(set(groups.iloc[fit]).isdisjoint(groups.iloc[check]) for fit, check in report["cuts"])
 
@@ -168,6 +200,10 @@ def test_a_split_by_group_keeps_a_group_on_one_side(run):
         ("nome", {}, "too few classes"),
         ("renda", {}, "remove the words"),
         ("cancelou", {"COSTS": {"Yes": 3}}, "must be among"),
+        ("cancelou", {"TIME": "data"}, "not one of the columns"),
+        ("cancelou", {"TIME": "sorteio"}, "must hold dates or numbers"),
+        ("cancelou", {"TIME": "plano"}, "too few different values"),
+        ("cancelou", {"GROUP": "sorteio"}, "too few groups"),
         ("cancelou", {"GROUP": "cidade"}, "'cidade' has missing cells"),
     ],
 )
@@ -177,7 +213,7 @@ def test_a_bad_setting_is_explained(run, target, settings, message):
 
 
 def test_the_code_for_clusters_and_for_rules_runs(run, tmp_path, capsys):
-    clusters, rules = re.findall(r"```py\n(.*?)```", nbformat.read(TEMPLATE, 4).cells[-1].source, re.S)
+    clusters, rules = re.findall(r"```py\n(.*?)```", nbformat.read(TEMPLATE, 4).cells[-2].source, re.S)
     names = run("", until="## 2.")
     exec(clusters, names)
     assert set(names["labels"]) == {0, 1, 2}
