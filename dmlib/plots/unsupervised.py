@@ -1,12 +1,11 @@
 """Figures for reports on clusters, rules and outliers. A user's names are wrapped, and drawn as plain text."""
 
-from textwrap import fill
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullFormatter
 
+from dmlib.plots.labels import grow, literal, names_down, wrapped
 from dmlib.plots.style import (
     GREY,
     INK,
@@ -14,7 +13,6 @@ from dmlib.plots.style import (
     figure,
     legend_below,
     line_style,
-    literal,
     marker,
     tint,
     write,
@@ -23,16 +21,11 @@ from dmlib.plots.style import (
 MOST_NAMES = 15
 
 
-def _wrapped(name: object, width: int) -> str:
-    return literal(fill(str(name), width))
-
-
 def _named_rows(index: pd.Index, margin: float) -> Axes:
     """Axes with a row for each name, tall enough to show every name in full."""
-    names = [_wrapped(name, 32) for name in index]
-    lines = max((name.count("\n") + 1 for name in names), default=1)
-    ax = figure(height=margin + len(names) * (0.1 + 0.18 * lines))
-    ax.set_yticks(range(len(names)), names, size=9)
+    ax = figure(height=margin)
+    names_down(ax, index, size=9)
+    grow(ax, margin - 0.9)
     return ax
 
 
@@ -41,7 +34,7 @@ def named_bars(values: pd.Series, xlabel: str) -> Axes:
     largest = values.nlargest(MOST_NAMES)
     ax = _named_rows(largest.index, margin=0.9)
     ax.barh(range(len(largest)), largest, color=colour(0), height=0.65)
-    ax.set(xlabel=_wrapped(xlabel, 34), xlim=(0, None), ylim=(len(largest) - 0.4, -0.6))
+    ax.set(xlabel=wrapped(xlabel, 34), xlim=(0, None), ylim=(len(largest) - 0.4, -0.6))
     ax.grid(axis="x")
     return ax
 
@@ -78,7 +71,7 @@ def profiles(means: pd.DataFrame) -> Axes:
 
 def rule_lifts(lifts: pd.DataFrame, min_lift: float) -> Axes:
     """Each rule, named by the index, with its ``training``, ``shuffled`` and test ``lift``, ``low`` to ``high``."""
-    names = [_wrapped(name, 72) for name in lifts.index]
+    names = [wrapped(name, 72) for name in lifts.index]
     places = np.cumsum([name.count("\n") + 2.4 for name in names])
     ax = figure(height=1.2 + 0.15 * places[-1])
     positive = lifts.where(lifts > 0)

@@ -62,3 +62,5 @@ def test_an_idea_s_route_works(title, tmp_path, monkeypatch):
     assert table[settings["TARGET"]].nunique() > 1 and 100 < len(table) <= 300
     assert set(settings.get("COSTS", {})) <= set(table[settings["TARGET"]].astype(str))
     assert "TIME" not in settings or table[settings["TIME"]].dtype.kind == "M"
+    report = run_template(kind, until="## 5.", PATH=path or "project.csv", **settings)
+    assert len(report["train"]) > len(report["test"]) > 0

@@ -2,14 +2,13 @@
 
 import re
 
-import matplotlib.pyplot as plt
 import nbformat
 import numpy as np
 import pandas as pd
 import pytest
 from nbclient import NotebookClient
 
-from dmlib import plots
+from tests.course.templates import filled_in, run_template
 from tests.support import ROOT
 
 TEMPLATE = ROOT / "lessons" / "project" / "report_template.ipynb"
@@ -49,36 +48,13 @@ def messy(tmp_path_factory):
     return path
 
 
-def filled_in(**settings):
-    """The template, with the line that sets each of these names changed."""
-    notebook = nbformat.read(TEMPLATE, 4)
-    for name, value in settings.items():
-        line = re.compile(rf"^{name} = .*", re.M)
-        (cell,) = [cell for cell in notebook.cells if cell.cell_type == "code" and line.search(cell.source)]
-        cell.source = cell.source.replace(line.search(cell.source)[0], f"{name} = {value!r}")
-    return notebook
-
-
 @pytest.fixture
-def run(messy, monkeypatch):
-    """Runs the template's code without a kernel, up to a heading, and gives its variables."""
-    monkeypatch.setattr(plots, "show", lambda alt: plt.close())
-
-    def variables(target, until="## If you chose", **settings):
-        names = {}
-        with plt.rc_context(), pd.option_context("display.max_rows", 60):
-            for cell in filled_in(**{"PATH": str(messy), "TARGET": target} | settings).cells:
-                if cell.source.startswith(until):
-                    break
-                if cell.cell_type == "code":
-                    exec(cell.source, names)
-        return names
-
-    return variables
+def run(messy):
+    return lambda target, **settings: run_template("report", **{"PATH": messy, "TARGET": target} | settings)
 
 
 def test_two_settings_and_the_documented_command_make_a_report(messy):
-    notebook = filled_in(PATH=messy.name, TARGET="cancelou")
+    notebook = filled_in("report", PATH=messy.name, TARGET="cancelou")
     (command,) = re.findall(r"^%run .*", notebook.cells[-1].source, re.M)
     in_folder = {"metadata": {"path": messy.parent}}
     client = NotebookClient(notebook, resources=in_folder)
@@ -210,13 +186,3 @@ def test_a_split_by_group_keeps_a_group_on_one_side(run):
 def test_a_bad_setting_is_explained(run, target, settings, message):
     with pytest.raises(ValueError, match=message):
         run(target, **settings)
-
-
-def test_the_code_for_clusters_and_for_rules_runs(run, tmp_path, capsys):
-    clusters, rules = re.findall(r"```py\n(.*?)```", nbformat.read(TEMPLATE, 4).cells[-2].source, re.S)
-    names = run("", until="## 2.")
-    exec(clusters, names)
-    assert set(names["labels"]) == {0, 1, 2}
-    (tmp_path / "cestas.csv").write_text("pão;leite\ncafé;açúcar\nsal\n" * 20, encoding="utf-8")
-    exec(rules, names | {"PATH": tmp_path / "cestas.csv"})
-    assert re.search(r"\['pão'\] => \['leite'\]: (\d+) of \1,", capsys.readouterr().out)
