@@ -15,7 +15,7 @@ from dmlib.text.messages import message
 NOTE = re.compile(
     r"(fontes?|sources?|notas?|notes?|obs|observaç(ão|ões)|legendas?|legend|elaboração|convenções)\b\.?\s*(\d*\s*[:–-]|$)"
     r"|(emitido|gerado|impresso|atualizado|extraído|generated|printed|exported) (em|por|on|at|by)\b"
-    r"|total (de|of) [^:]+:|p(ágina|age) \d+|\((\d\d?|\*+)\)\s+\w|\*+\s*\w+\s|```",
+    r"|total (de|of) [^:]+:|p(ágina|age) \d+|\((\d\d?|\*+)\)\s+\w|\*+\s*\w+\s|```|# ",
     re.I,
 )
 SENTENCE = 4  # words

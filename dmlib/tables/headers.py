@@ -75,7 +75,8 @@ def _main_row(rows: list[list[str]], gaps: list[bool], profile: Profile) -> int:
     spanning = [i for i, row in enumerate(rows[:TOP]) if profile.named(row) > len(profile.usual) / 2] or [0]
     best, is_double_spaced = spanning[0], sum(gaps[1:]) > max(len(gaps) / 2, 1)
     for i in spanning[1:]:
-        is_label = next(filter(None, rows[best])).endswith(":")  # such as "Turma:" beside its value
+        first = next(filter(None, rows[best]))
+        is_label = first.endswith(":") or first.startswith("# ")  # "Turma:" beside its value, or a comment
         if profile.values_in(rows[i]) and not next(filter(None, rows[i])).endswith(":"):
             break
         is_fuller = profile.named(rows[i]) > profile.named(rows[best])

@@ -104,6 +104,7 @@ BODY = "".join(ROWS)
         HEADER + BODY.replace("31", "31(1)") + "(1) Valor revisto\n",
         HEADER + BODY + "Notas:\n1 - Dados preliminares\n2 - Sem os ignorados\n",
         HEADER + BODY + "Fonte:;Secretaria;\n",
+        "# gerado em maio\n# casos; óbitos; por UF\n" + HEADER + BODY + "# fim\n",
         "\n\n" + "".join(";;" + row for row in [HEADER, *ROWS]),
         "Período:2024\nAno: 2024; mês: todos\n\n" + HEADER + BODY,
     ],
