@@ -49,7 +49,7 @@ def _amounts(grid: Grid, block: Block, legend: Legend, labelled: list[int]) -> n
 
 
 def _agree(given: np.ndarray, computed: np.ndarray, tolerance: float = TOLERANCE) -> np.ndarray:
-    """For each row of totals, whether at least a quarter of its numbers are as computed. Rates and codes do not add up."""
+    """For each row of totals, whether a quarter or more of its numbers are as computed. Rates do not add up."""
     present = ~np.isnan(given) & (given != 0)
     close = np.isclose(given, computed, rtol=tolerance, atol=0) & present
     return np.asarray(close.any(axis=-1) & (close.sum(axis=-1) >= present.sum(axis=-1) / 4))
