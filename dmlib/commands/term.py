@@ -25,7 +25,8 @@ def criteria(arguments: Namespace) -> None:
 
     if arguments.out.exists():
         raise ValueError(message("{file} already exists. Choose another name.", file=arguments.out))
-    rows, is_workbook = read_grid(DEFAULT_CRITERIA).cells.rows(), arguments.out.suffix.lower() == ".xlsx"
+    rows = [row for row in read_grid(DEFAULT_CRITERIA).cells.rows() if any(row)]
+    is_workbook = arguments.out.suffix.lower() == ".xlsx"
     write(arguments.out, xlsx_bytes(rows, "criteria") if is_workbook else "\ufeff" + csv_text(rows))
     print(message("Next: edit {file}, and give it to dmlib rubric with --criteria.", file=arguments.out))
 

@@ -84,7 +84,7 @@ def course(tmp_path):
     (tmp_path / "quiz" / "grades.csv").write_text(rows)
     (tmp_path / "roster.csv").write_text("id,name\n1,A\n2,B\n3,C\n")
     assert dmlib("rubric", "--roster", tmp_path / "roster.csv", "--out", tmp_path / "project.xlsx") == 0
-    sheet = pd.read_excel(tmp_path / "project.xlsx", dtype=object)
+    sheet = pd.read_excel(tmp_path / "project.xlsx", dtype=object, engine="openpyxl")
     first, second, third = sheet.index[-3:]
     sheet.iloc[first, 2:-2] = ["Red", 3, 3, 3, 3, 3, 0, 3, 3, 3, 3, 3, 3]  # 8 for the report, 10 for the talk
     sheet.loc[second, ["team", "delivery", "questions"]] = ["red", 3, 0]  # 7.5 for the talk
@@ -96,7 +96,7 @@ def course(tmp_path):
 def finals(course, *options):
     parts = "--assignment", course / "quiz", 2, "--project", course / "project.xlsx", 4, 4
     assert dmlib("gradebook", *parts, "--out", course / "final.xlsx", *options) == 0
-    return pd.read_excel(course / "final.xlsx", keep_default_na=False)
+    return pd.read_excel(course / "final.xlsx", keep_default_na=False, engine="openpyxl")
 
 
 def test_the_gradebook_weighs_the_parts_and_leaves_the_unknown_empty(course):
