@@ -12,11 +12,11 @@ from dmlib.tables.blocks import NOTE
 from dmlib.tables.cells import Grid
 from dmlib.tables.delimited import DECLARED, SAMPLE, SEPARATORS, first_rows, read_delimited
 from dmlib.tables.grids import open_file
+from dmlib.tables.headers import TOP
 from dmlib.tables.numbers import typed_number
 from dmlib.text.messages import message
 
 Rows = list[list[str]]
-TOP = 30  # the header is looked for in this many rows
 YES = ("x", "true", "t", "verdadeiro", "v", "sim", "s", "yes", "y", "✓", "✔")
 NO = ("", "false", "f", "falso", "não", "nao", "n", "no", "-", "?")
 CODE = re.compile(r"\D{0,3}\d+")

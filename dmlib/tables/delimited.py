@@ -17,7 +17,7 @@ SAMPLE, SAMPLE_ROWS, PIECE = 100_000, 200, 2**18  # characters, rows and charact
 DECLARED = re.compile(r'"?sep=(.)"?[;,\t]*(?=[\r\n])', re.I)
 
 
-def _lines(text: str, start: int = 0) -> Iterator[str]:
+def _lines(text: str) -> Iterator[str]:
     """A piece at a time, since StringIO takes four bytes for each character."""
 
     def pieces(start: int) -> Iterator[StringIO]:
@@ -26,7 +26,7 @@ def _lines(text: str, start: int = 0) -> Iterator[str]:
             yield StringIO(text[start:end], newline="")
             start = end
 
-    return chain.from_iterable(pieces(start))
+    return chain.from_iterable(pieces(0))
 
 
 def _reader(lines: Iterator[str], separator: str, quotes: bool = True) -> Iterator[list[str]]:
