@@ -71,7 +71,9 @@ def _adding_up(amounts: np.ndarray, places: np.ndarray, kinds: np.ndarray, texts
     if len(amounts) > 2:
         sums |= _agree(given, np.nansum(amounts, axis=0) - np.nan_to_num(given))
     counts = (~np.isnan(np.delete(amounts, places, axis=0))).sum(axis=0)
-    found = np.where(kinds == "mean", _agree(given, running[-1] / counts.clip(1), 0.01), sums)
+    # Between rows of data, "Média" is a level such as "Baixa" and "Alta".
+    is_outside = np.isin(sizes.cumsum()[:-1], [0, sizes.sum()])
+    found = np.where(kinds == "mean", _agree(given, running[-1] / counts.clip(1), 0.01) & is_outside, sums)
     regions = (kinds == "place") & ~found  # listed together, above the states
     if regions.sum() > 1 and sizes.sum() > 1 and _agree(np.nansum(given[regions], axis=0), running[-1]):
         found |= regions
@@ -103,8 +105,12 @@ def find_totals(grid: Grid, block: Block, legend: Legend, keep: bool | None) -> 
     kinds, texts = np.array([labels[place] for place in places]).T
     amounts = _amounts(grid, block, legend, places.tolist())
     found = _adding_up(amounts, places, kinds, texts)
-    for i in np.flatnonzero(~found & (kinds == "total")):
-        is_plain = PLAIN_TOTAL.fullmatch(texts[i])
+    if keep is None and set(kinds[found]) == {"mean"}:
+        template = "Is row {row} the mean of the others? Say keep_totals=False if it is, and keep_totals=True if not."
+        raise Doubt(message(template, row=block.body[places[found][0]] + 1))
+    is_country = (texts == "brasil") & ("notes" in block.left_out)  # as in a published table of rates
+    for i in np.flatnonzero(~found & ((kinds == "total") | is_country)):
+        is_plain = PLAIN_TOTAL.fullmatch(texts[i]) or is_country[i]
         found[i] = keep is False and bool(is_plain or texts[i].startswith("sub"))
         is_alone_at_end = places[i] in (0, last) and (texts == texts[i]).sum() == 1
         if (

@@ -122,6 +122,10 @@ def test_a_row_of_data_is_never_dropped(read, last):
     assert read(HEADER + BODY + last)["UF"].tolist()[4:] == [last.strip().split(";")[0]]
 
 
+def test_a_middle_level_is_not_a_row_of_means(read):
+    check(read("classe;n\nBaixa;10\nMédia;20\nAlta;30\n"), {"classe": ["Baixa", "Média", "Alta"]})
+
+
 def test_one_warning_says_what_was_left_out(read):
     with pytest.warns(UserWarning) as caught:
         read("Casos\n" + HEADER + BODY + "Total;101;15\nFonte: inventada\nNota: parcial\n")
@@ -147,6 +151,16 @@ def test_one_warning_says_what_was_left_out(read):
             HEADER + BODY + "Rio Grande do Norte e outros;;\n",
             "last_row=5",
             [({"last_row": 5}, 4), ({"last_row": 6}, 5)],
+        ),
+        (
+            "classe;n\nAlta;30\nBaixa;10\nMédia;20\n",
+            "keep_totals=True",
+            [({"keep_totals": False}, 2), ({"keep_totals": True}, 3)],
+        ),
+        (
+            "UF;taxa\nBrasil;2,2\nRO;1,5\nAC;3,1\nFonte: inventada\n",
+            "keep_totals=False",
+            [({"keep_totals": False}, 2), ({"keep_totals": True}, 3)],
         ),
         (BODY, "header=False", [({"header": False}, 4), ({"header": 1}, 3)]),
     ],
