@@ -59,10 +59,12 @@ def test_close_equal_and_backward_scores(y, scores, area, gap):
     assert explain(ev.roc_curve(y, scores)).conclusion == {"auc": area, "ks": gap}
 
 
-@pytest.mark.parametrize("measure", [ev.sensitivity, ev.specificity, ev.precision, ev.f1, ev.auc, ev.ks])
+@pytest.mark.parametrize(
+    "measure", [ev.sensitivity, ev.specificity, ev.precision, ev.f1, ev.auc, ev.ks, ev.average_precision]
+)
 def test_the_positive_class_is_never_guessed(measure):
     y = pd.Series(["Sim", "Não"])
-    other = [0.9, 0.1] if measure in (ev.auc, ev.ks) else y
+    other = [0.9, 0.1] if measure in (ev.auc, ev.ks, ev.average_precision) else y
     with pytest.raises(ValueError, match="Which .* is the positive class"):
         measure(y, other)
     with pytest.raises(ValueError, match="not among the labels"):
@@ -74,6 +76,7 @@ def test_the_positive_class_is_never_guessed(measure):
     "measure, y, other, cause",
     [
         (ev.auc, [1, 1], [0.2, 0.4], "one class"),
+        (ev.average_precision, [0, 0], [0.2, 0.4], "one class"),
         (ev.ks, [0, 0], [0.2, 0.4], "one class"),
         (ev.auc, [0, 1], [0.2, np.nan], "scores has missing"),
         (ev.auc, [0, 1], [0.2, np.inf], "infinity"),
@@ -113,3 +116,39 @@ def test_a_long_roc_table_is_cut_and_labels_stay_text():
     y = np.where(np.arange(5000) % 3, "no", "<script>")
     working = explain(ev.roc_curve(y, np.arange(5000), positive="<script>"))
     assert len(str(working).splitlines()) < 45 and "<script" not in working.markdown().replace(r"\<", "")
+
+
+@given(SEEDS, st.integers(0, 3))
+def test_precision_and_recall_agree_with_scikit_learn_when_scores_tie(seed, places):
+    rng = np.random.RandomState(seed)
+    y = rng.permutation(40) < 8
+    scores = (rng.randn(40) + y).round(places)
+    precision, recall, thresholds = metrics.precision_recall_curve(y, scores)
+    # scikit-learn lists increasing thresholds, and adds the point (recall 0, precision 1).
+    expected = [precision[-2::-1], recall[-2::-1], thresholds[::-1]]
+    assert_allclose(list(ev.precision_recall_curve(y, scores)), expected)
+    assert ev.average_precision(y, scores) == pytest.approx(metrics.average_precision_score(y, scores))
+
+
+@pytest.mark.parametrize(
+    "y, scores, expected",
+    [
+        ([1, 0, 1, 0, 0, 1], [6, 5, 4, 3, 2, 1], (1 + 2 / 3 + 3 / 6) / 3),
+        ([1, 1, 0, 1], [2, 1, 1, 1], 1 / 3 + 2 / 3 * 3 / 4),
+        ([1, 0, 0, 0], [3, 3, 3, 3], 1 / 4),
+        ([0, 0, 1], [3, 2, 1], 1 / 3),
+        ([1, 0, 0], [1e-10, 0, 0], 1),
+    ],
+)
+def test_average_precision_by_hand(y, scores, expected):
+    assert ev.average_precision(y, scores) == pytest.approx(expected)
+    working = explain(ev.precision_recall_curve(y, scores))
+    assert working.conclusion == {"average_precision": pytest.approx(expected)}
+
+
+def test_the_worked_average_precision_shows_each_product():
+    lines = str(explain(ev.precision_recall_curve([1, 1, 0, 1], [2, 1, 1, 1]))).splitlines()
+    rows = [line.split() for line in lines]
+    assert ["1", "3", "1", "3/4", "3/3"] in rows
+    assert ["2", "1/3", "1/1", "0.3333"] in rows and ["1", "2/3", "3/4", "0.5"] in rows
+    assert len(str(explain(ev.precision_recall_curve(np.arange(5000) % 2, range(5000)))).splitlines()) < 60

@@ -6,21 +6,29 @@ import pytest
 from scipy import stats
 from sklearn.neighbors import NearestNeighbors
 
-from dmlib.evaluation import bootstrap_interval, proportion_interval
+from dmlib.evaluation import bootstrap_interval, proportion_interval, wilson_interval
 from dmlib.outliers import neighbour_distance, simulate_outliers
 
 
 @pytest.mark.parametrize(("hits", "n", "level"), [(0, 7, 0.95), (7, 7, 0.9), (31, 200, 0.99)])
 def test_wilson_s_interval_is_scipy_s(hits, n, level):
-    assert proportion_interval(hits, n, level) == pytest.approx(
-        stats.binomtest(hits, n).proportion_ci(level, "wilson")
-    )
+    expected = stats.binomtest(hits, n).proportion_ci(level, "wilson")
+    assert wilson_interval(hits, n, confidence=level) == pytest.approx(expected)
+    assert proportion_interval(hits=hits, n=n, level=level) == pytest.approx(expected)
 
 
-def test_no_trials_say_nothing_and_too_many_hits_are_refused():
-    assert proportion_interval(0, 0) == pytest.approx((0, 1))
-    with pytest.raises(ValueError, match="between 0 and n"):
-        proportion_interval(3, 2)
+def test_wilson_s_interval_by_hand():
+    # With z = 2, 5 successes in 5 trials give (5 + 2 ± 2) / 9, and 6 in 12 give (6 + 2 ± 4) / 16.
+    low, high = wilson_interval([5, 6], [5, 12], confidence=2 * stats.norm.cdf(2) - 1)
+    assert (low.tolist(), high.tolist()) == (pytest.approx([5 / 9, 1 / 4]), pytest.approx([1, 3 / 4]))
+    assert wilson_interval(0, 0) == (0, 1)
+    assert wilson_interval(0, 7)[0] == 0 and wilson_interval(7, 7)[1] == 1
+
+
+@pytest.mark.parametrize("arguments", [(3, 2), (-1, 2), (np.nan, 2), (1, np.inf), (1, 2, 95), (1, 2, 1)])
+def test_impossible_counts_and_confidences_are_refused(arguments):
+    with pytest.raises(ValueError, match="between 0 and"):
+        wilson_interval(*arguments)
 
 
 def test_copies_of_a_row_do_not_narrow_the_bootstrap_interval():

@@ -18,7 +18,7 @@ def _read(name: str) -> pd.DataFrame:
 
 
 def churn() -> pd.DataFrame:
-    """7,043 customers of IBM's fictional telephone company; ``churn`` is "Yes" for those who left.
+    """7043 customers of IBM's fictional telephone company; ``churn`` is "Yes" for those who left.
 
     ``tenure`` is in months and the charges in dollars. Eleven ``total_charges`` are missing.
     """
@@ -27,17 +27,28 @@ def churn() -> pd.DataFrame:
 
 
 def credit() -> pd.DataFrame:
-    """4,454 loans whose ``Status`` is "good" or "bad", with mixed columns and missing cells."""
+    """4454 loans whose ``Status`` is "good" or "bad", with mixed columns and missing cells."""
     return _read("credit_data")
 
 
 def default() -> pd.DataFrame:
-    """10,000 card holders, simulated by James and others; ``default`` is "Yes" for 333 of them."""
+    """10000 card holders, simulated by James and others; ``default`` is "Yes" for 333 of them."""
     return _read("default")
 
 
+def flights() -> pd.DataFrame:
+    """28119 flights from LaGuardia (New York) to four airports in 2013, with the weather at the scheduled hour.
+
+    ``date`` is a datetime, and ``sched_dep_time`` writes 6:30 as 630. The weather is in °F, miles an hour, inches
+    and miles. Delays are in minutes, and 1101 flights have no ``arr_delay``. ``dep_delay`` is known only after
+    departure. ``tailnum`` identifies the aircraft.
+    """
+    table = _read("flights_laguardia")
+    return table.assign(date=pd.to_datetime(table["date"]))
+
+
 def landsat() -> pd.DataFrame:
-    """6,435 satellite pixels in four bands, with their ground ``cover`` and the original ``split``."""
+    """6435 satellite pixels in four bands, with their ground ``cover`` and the original ``split``."""
     return _read("landsat_pixels")
 
 
@@ -47,12 +58,12 @@ def penguins() -> pd.DataFrame:
 
 
 def shuttle() -> pd.DataFrame:
-    """49,097 readings of nine space-shuttle sensors; ``anomaly`` is 1 for 3,511 of them."""
+    """49097 readings of nine space-shuttle sensors; ``anomaly`` is 1 for 3511 of them."""
     return _read("shuttle_outliers")
 
 
 def journey_baskets() -> pd.DataFrame:
-    """11,597 baskets of published retail data; ``item_ids`` lists rows of :func:`journey_items`."""
+    """11597 baskets of published retail data; ``item_ids`` lists rows of :func:`journey_items`."""
     baskets = _read("journey_baskets")
     return baskets.assign(
         timestamp=pd.to_datetime(baskets["timestamp"]),
@@ -61,12 +72,12 @@ def journey_baskets() -> pd.DataFrame:
 
 
 def journey_items() -> pd.DataFrame:
-    """2,010 items by ``item_id``, each with a department, category and type. A name can have two parents."""
+    """2010 items by ``item_id``, each with a department, category and type. A name can have two parents."""
     return _read("journey_items").set_index("item_id")
 
 
 def journey_households() -> pd.DataFrame:
-    """One year of 2,467 households by ``household_id``: recency, baskets and dollars by department."""
+    """One year of 2467 households by ``household_id``: recency, baskets and dollars by department."""
     return _read("journey_households").set_index("household_id")
 
 

@@ -1,19 +1,22 @@
-"""Figures that judge a classifier: the confusion matrix, ROC curves and the KS plot."""
+"""Figures that judge a classifier: the confusion matrix, ROC and precision-recall curves, and the KS plot."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
 
-from dmlib.evaluation import confusion_matrix, roc_curve
+from dmlib.evaluation import confusion_matrix, precision_recall_curve, roc_curve
+from dmlib.evaluation.labels import Label
 from dmlib.plots.labels import literal, short
 from dmlib.plots.style import GREY, INK, colour, figure, legend_inside, line_style, marker, tint, write
 
 MOST_WITH_ZEROS = 10  # with more classes, the counts are small and an empty cell is left blank
 
 
-def confusion(y: Any, predicted: Any, *, positive: Any = None, ax: Axes | None = None) -> Axes:
+def confusion(
+    y: ArrayLike, predicted: ArrayLike, *, positive: Label | None = None, ax: Axes | None = None
+) -> Axes:
     """The confusion matrix, blue where right and orange where wrong, shaded by each count's share of its row.
 
     With two classes and a ``positive``, the cells are named TP, FN, FP and TN.
@@ -48,7 +51,13 @@ def _roc_axes(ax: Axes | None = None) -> Axes:
     return ax
 
 
-def roc(y: Any, scores: Any, *, positive: Any = None, ax: Axes | None = None) -> Axes:
+def roc(
+    y: ArrayLike,
+    scores: ArrayLike | Mapping[str, ArrayLike],
+    *,
+    positive: Label | None = None,
+    ax: Axes | None = None,
+) -> Axes:
     """The ROC curve of one column of scores, or of each in a dict by model name, with its area in the legend."""
     named = scores if isinstance(scores, Mapping) else {"": scores}
     curves = {name: roc_curve(y, column, positive=positive) for name, column in named.items()}
@@ -62,7 +71,36 @@ def roc(y: Any, scores: Any, *, positive: Any = None, ax: Axes | None = None) ->
     return ax
 
 
-def ks(y: Any, scores: Any, *, positive: Any = None, ax: Axes | None = None) -> Axes:
+def precision_recall(
+    y: ArrayLike,
+    scores: ArrayLike | Mapping[str, ArrayLike],
+    *,
+    positive: Label | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """The precision-recall curve of one column of scores, or of each in a dict by model name.
+
+    The curve is drawn in steps, so the area under it is the average precision (AP) in the legend. The dotted line
+    is the proportion of positives, which is the precision of guessing.
+    """
+    named = scores if isinstance(scores, Mapping) else {"": scores}
+    curves = {name: precision_recall_curve(y, column, positive=positive) for name, column in named.items()}
+    ax = ax or figure(height=4.2)
+    ax.axhline(next(iter(curves.values())).prevalence, color=GREY, lw=1, ls=":")
+    for k, (name, curve) in enumerate(curves.items()):
+        label = f"{literal(name)}: AP {curve.average_precision:.3f}".removeprefix(": ")
+        recall = np.append(0, curve.recall)
+        precision = np.append(curve.precision[0], curve.precision)
+        ax.step(recall, precision, where="pre", color=colour(k), ls=line_style(k), label=label)
+        if len(curves) == 1:
+            ax.fill_between(recall, precision, step="pre", color=tint(colour(k), 0.12), zorder=0)
+    ax.set(xlabel="recall (sensitivity)", ylabel="precision", aspect="equal")
+    ax.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
+    legend_inside(ax, loc="best")
+    return ax
+
+
+def ks(y: ArrayLike, scores: ArrayLike, *, positive: Label | None = None, ax: Axes | None = None) -> Axes:
     """TPR and FPR against the threshold, with their widest gap marked."""
     curve = roc_curve(y, scores, positive=positive)
     ax = ax or figure(height=3.6)
@@ -78,7 +116,9 @@ def ks(y: Any, scores: Any, *, positive: Any = None, ax: Axes | None = None) -> 
     return ax
 
 
-def threshold_on_curve(y: Any, scores: Any, threshold: float, *, positive: Any = None) -> tuple[Axes, Axes]:
+def threshold_on_curve(
+    y: ArrayLike, scores: ArrayLike, threshold: float, *, positive: Label | None = None
+) -> tuple[Axes, Axes]:
     """A few rows by their scores, cut at a threshold, beside the ROC curve as far as that threshold."""
     curve, scores = roc_curve(y, scores, positive=positive), np.asarray(scores)
     left, right = figure(1, 2, height=3.3, width_ratios=[2, 3])

@@ -1,10 +1,10 @@
-"""Evaluation on the board: a confusion matrix's measures, and the ROC table row by row."""
+"""Worked solutions for a confusion matrix's measures, the ROC curve and the precision-recall curve."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from dmlib.evaluation import ROC, Outcomes
+from dmlib.evaluation import ROC, Outcomes, PrecisionRecall
 from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, document
 from dmlib.text.notation import decimal, latex, ratio, significant
 from dmlib.worked.dispatch import narrate_fit
@@ -89,4 +89,59 @@ def _curve(curve: ROC) -> Document:
         Step("Step 3. The area under the curve is the share of pairs in order"),
         _area(curve),
         conclusion={"auc": curve.auc, "ks": curve.ks},
+    )
+
+
+def _precision_and_recall(curve: PrecisionRecall) -> Iterator[Block]:
+    size = len(curve.thresholds)
+    shown = np.linspace(0, size - 1, min(size, MOST_ROWS)).round().astype(int)
+    rows = [
+        [significant(threshold, 6), tp, fp, ratio(tp, tp + fp), ratio(tp, curve.tp[-1])]
+        for threshold, tp, fp in zip(curve.thresholds[shown], curve.tp[shown], curve.fp[shown], strict=True)
+    ]
+    yield Table(["threshold", "TP", "FP", "precision", "recall"], rows)
+    if size > len(shown):
+        yield Text("These are {shown} of the {total} thresholds.", shown=len(shown), total=size)
+
+
+def _average_precision(curve: PrecisionRecall) -> Iterator[Block]:
+    new_positives = np.diff(curve.tp, prepend=0)
+    increases = np.flatnonzero(new_positives)
+    rows = [
+        [
+            significant(curve.thresholds[i], 6),
+            ratio(new_positives[i], curve.tp[-1]),
+            ratio(curve.tp[i], curve.tp[i] + curve.fp[i]),
+            significant(new_positives[i] / curve.tp[-1] * curve.precision[i]),
+        ]
+        for i in increases[:MOST_ROWS]
+    ]
+    yield Table(["threshold", "increase in recall", "precision", "product"], rows)
+    if len(increases) > len(rows):
+        template = "These are the first {shown} of the {total} thresholds at which recall increases."
+        yield Text(template, shown=len(rows), total=len(increases))
+
+
+@narrate_fit.register
+def _precision_recall_curve(curve: PrecisionRecall) -> Document:
+    return document(
+        Step("Step 1. Use each score as the threshold, from the highest to the lowest"),
+        Text(
+            "The positive class is {positive}. A row is predicted positive if its score is at least the threshold. "
+            "Precision is TP/(TP + FP), and recall is TP divided by the number of positives, {positives}.",
+            positive=curve.positive,
+            positives=curve.tp[-1],
+        ),
+        _precision_and_recall(curve),
+        Step("Step 2. Where recall increases, multiply the increase by the precision"),
+        _average_precision(curve),
+        Step("Step 3. The average precision is the sum of the products"),
+        Formula(rf"\text{{AP}} = {latex(significant(curve.average_precision))}"),
+        Text(
+            "A model that gives every row the same score has an average precision equal to the proportion of "
+            "positives, {fraction} = {value}.",
+            fraction=ratio(curve.tp[-1], curve.tp[-1] + curve.fp[-1]),
+            value=significant(curve.prevalence),
+        ),
+        conclusion={"average_precision": curve.average_precision},
     )

@@ -10,7 +10,7 @@ ROWS = {
     "churn": 7043, "credit": 4454, "default": 10000, "landsat": 6435, "penguins": 344, "shuttle": 49097,
     "journey_baskets": 11597, "journey_items": 2010, "journey_households": 2467, "rosner": 54, "uranium": 8,
     "iris": 150, "wine": 178, "radar": 3000, "pixels": 15000, "tennis": 14, "buys_computer": 14,
-    "svm_points": 8, "tenure": 10, "five_objects": 5,
+    "svm_points": 8, "tenure": 10, "five_objects": 5, "flights": 28119,
 }
 # fmt: on
 
@@ -33,6 +33,12 @@ def test_churn_counts():
     counts = pd.crosstab(customers["churn"], customers["internet_service"])
     assert counts.to_numpy().tolist() == [[1962, 1799, 1413], [459, 1297, 113]]
     assert customers["total_charges"].isna().sum() == 11
+
+
+def test_flights_have_dates_and_the_published_delays():
+    flights = datasets.flights()
+    assert set(flights["date"].dt.year) == {2013} and flights["arr_delay"].isna().sum() == 1101
+    assert (flights["arr_delay"].dropna() > 60).mean() == pytest.approx(0.070, abs=0.0005)
 
 
 def test_simulated_pixels_have_the_class_counts_and_the_range():

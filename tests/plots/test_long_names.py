@@ -63,6 +63,7 @@ FIGURES = {
     "confusion of many": lambda: evaluation.confusion(MANY, np.where(IS_FIRST, NAMES[3], MANY)),
     "confusion of few": lambda: evaluation.confusion(FEW, FEW[::-1].to_numpy()),
     "roc": lambda: evaluation.roc(IS_FIRST, dict(X.items())),
+    "precision_recall": lambda: evaluation.precision_recall(IS_FIRST, dict(X.items())),
     "tree": lambda: trees.draw(DecisionTree(max_depth=3).fit(X, FEW)),
     "tree of many classes": lambda: trees.draw(DecisionTree(max_depth=2).fit(X, MANY)),
     "branches": lambda: trees.branches(CATEGORIES, FEW),
