@@ -15,12 +15,14 @@ from sklearn.preprocessing import (
     MaxAbsScaler,
     MinMaxScaler,
     OneHotEncoder,
+    OrdinalEncoder,
     RobustScaler,
     StandardScaler,
 )
 from sklearn.utils import _safe_indexing
 
 from dmlib.features import Feature
+from dmlib.pipelines.times import TimesAsNumbers
 from dmlib.text.messages import message
 
 
@@ -69,6 +71,11 @@ def _selector(step: SelectorMixin, features: list[Feature]) -> list[Feature]:
     return [features[j] for j in step.get_support(indices=True)]
 
 
+@trace.register
+def _times(step: TimesAsNumbers, features: list[Feature]) -> list[Feature]:
+    return [replace(f, time_scale=step.scales_.get(j, f.time_scale)) for j, f in enumerate(features)]
+
+
 def _scaled(features: list[Feature], shifts: Any, scales: Any) -> list[Feature]:
     """The features after (x − shift) / scale. None stands for no shift, or no scale."""
     shifts = np.zeros(len(features)) if shifts is None else shifts
@@ -109,6 +116,20 @@ def _imputer(step: SimpleImputer, features: list[Feature]) -> list[Feature]:
         if step.keep_empty_features or not pd.isna(fill)
     ]
     return filled + [Feature(features[j].column, flags_missing=True) for j in flagged]
+
+
+@trace.register
+def _ordinal(step: OrdinalEncoder, features: list[Feature]) -> list[Feature]:
+    if hasattr(step, "infrequent_categories_") or not pd.isna(step.encoded_missing_value):
+        return trace.dispatch(object)(step, features)
+    known = [
+        tuple(f.unscaled(c) for c in own.tolist() if not pd.isna(c))
+        for f, own in zip(features, step.categories_, strict=True)
+    ]
+    return [
+        Feature(f.column, fill=own.index(f.fill) if f.fill in own else None, numbered=own)
+        for f, own in zip(features, known, strict=True)
+    ]
 
 
 def _indicators(step: OneHotEncoder, j: int, feature: Feature) -> list[Feature]:

@@ -10,8 +10,8 @@ from dmlib.clustering.centres import nearest_centre
 from dmlib.clustering.kmeans import Iteration, KMeans
 from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, document
 from dmlib.text.notation import significant
-from dmlib.validation import column_names
 from dmlib.worked.dispatch import narrate_fit, narrate_prediction
+from dmlib.worked.units import features_of, in_units
 
 MOST_ROWS = 15
 MOST_COLUMNS = 8
@@ -30,10 +30,10 @@ def _centres(model: KMeans, centres: np.ndarray, labels: np.ndarray | None) -> I
         return [", ".join(str(model.row_names_[i]) for i in rows) if small else len(rows)]
 
     yield Table(
-        ["cluster", *["rows"] * (labels is not None), *column_names(model)[:MOST_COLUMNS]],
+        ["cluster", *["rows"] * (labels is not None), *(f.name for f in features_of(model)[:MOST_COLUMNS])],
         [
             [c, *members(c), *map(significant, m[:MOST_COLUMNS])]
-            for c, m in enumerate(centres[:MOST_CLUSTERS])
+            for c, m in enumerate(in_units(model, centres[:MOST_CLUSTERS]))
         ],
     )
     if len(centres) > MOST_CLUSTERS or model.n_features_in_ > MOST_COLUMNS:
@@ -112,6 +112,7 @@ def _prediction(model: KMeans, row: pd.DataFrame) -> Document:
         Step("The squared distance to each of the {} nearest centres", len(shown)),
         Formula(r"\lVert x - m \rVert^2 = \sum_j (x_j - m_j)^2"),
         Table(["cluster", "squared distance"], [[c, significant(distances[c])] for c in shown]),
+        _centres(model, model.cluster_centers_, None) if hasattr(model, "features_") else [],
         Text("The nearest centre decides, the first if there is a tie: the cluster is **{}**.", winner),
         conclusion=winner,
     )

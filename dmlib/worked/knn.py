@@ -13,6 +13,7 @@ from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, cut_s
 from dmlib.text.notation import decimal, ratio, significant
 from dmlib.validation import column_names, matrix
 from dmlib.worked.dispatch import narrate_fit, narrate_prediction
+from dmlib.worked.units import features_of, is_scaled, shifts_and_scales
 
 MOST_ROWS = 15
 MOST_COLUMNS = 4
@@ -31,7 +32,10 @@ def _distance(model: NeighbourModel) -> tuple[str, str]:
 
 @narrate_fit.register
 def _fit(model: NeighbourModel) -> Document:
-    names, spreads = column_names(model), model.points_.std(axis=0, ddof=min(1, len(model.points_) - 1))
+    names = [feature.name for feature in features_of(model)]
+    spreads = model.points_.std(axis=0, ddof=min(1, len(model.points_) - 1))
+    columns = {"standard deviation": spreads * shifts_and_scales(model)[1]}
+    columns |= {"after scaling": spreads} if is_scaled(model) else {}
     blocks: list[Block] = [
         Step("Nothing is fitted: kNN keeps its {} training rows", len(model.points_)),
         Text(
@@ -41,15 +45,14 @@ def _fit(model: NeighbourModel) -> Document:
             _distance(model)[0],
         ),
         Table(
-            ["column", "standard deviation"],
+            ["column", *columns],
             [
-                [names[j], significant(spreads[j])]
+                [names[j], *(significant(values[j]) for values in columns.values())]
                 for j in np.argsort(-spreads.round(9), stable=True)[:MOST_ROWS]
             ],
         ),
     ]
-    is_scaled = any(feature.is_scaled for feature in getattr(model, "features_", []))
-    if not is_scaled and spreads.any() and spreads.max() > LOPSIDED * spreads[spreads > 0].min():
+    if not is_scaled(model) and spreads.any() and spreads.max() > LOPSIDED * spreads[spreads > 0].min():
         blocks.append(Text("{} outweighs other columns. Consider standardising.", names[spreads.argmax()]))
     return document(blocks)
 

@@ -104,8 +104,11 @@ def _reading(model: LogisticRegression) -> Iterator[Block]:
     if model.separated_:
         yield Text("The classes are separated: the weights would grow for ever, and have no standard errors.")
         return
-    table = model.summary().filter(["coefficient", "standard error", "odds ratio"])
-    columns = map(figures, table.to_numpy().T, [None] + [0] * (table.shape[1] - 1))
+    table = model.summary().filter(["coefficient", "standard error"])
+    with np.errstate(over="ignore"):
+        table["odds ratio"] = np.exp(table["coefficient"])
+    numbers = map(figures, table.to_numpy().T, [None] + [0] * (table.shape[1] - 1))
+    columns = [["–" if text == "nan" else text for text in texts] for texts in numbers]
     names = [name if isinstance(name, str) else Text("{}: {}", *name) for name in table.index]
     yield Step("Step 3. Read the weights; each odds ratio is $e^w$, against class {}", model.classes_[0])
     yield from first_lines(["term", *table], zip(names, *columns, strict=True), MOST_TERMS, len(table))
@@ -115,6 +118,10 @@ def _reading(model: LogisticRegression) -> Iterator[Block]:
         )
     elif model.standard_errors_ is None:
         yield Text("The search was stopped before it converged.")
+    if getattr(model, "penalises_scaled_weights_", False):
+        yield Text(
+            "The penalty applies to the weights of the scaled columns. All numbers here are in the table's units."
+        )
 
 
 @narrate_fit.register

@@ -10,6 +10,7 @@ from dmlib.clustering.mixture import GaussianMixture, Iteration, Mixture
 from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, cut_short, document
 from dmlib.text.notation import decimal, significant
 from dmlib.worked.dispatch import narrate_fit, narrate_prediction
+from dmlib.worked.units import features_of, in_units, shifts_and_scales
 
 MOST_ROWS = 10
 MOST_VALUES = 6
@@ -20,9 +21,10 @@ def _values(values: np.ndarray) -> str:
     return text if len(values) == 1 else f"({text})"
 
 
-def _components(mixture: Mixture) -> Iterator[Block]:
-    p = mixture.means.shape[1]
-    parts = zip(mixture.weights[:MOST_ROWS], mixture.means, mixture.covariances, strict=False)
+def _components(model: GaussianMixture, mixture: Mixture) -> Iterator[Block]:
+    p, scales = mixture.means.shape[1], shifts_and_scales(model)[1]
+    means, covariances = in_units(model, mixture.means), mixture.covariances * np.outer(scales, scales)
+    parts = zip(mixture.weights[:MOST_ROWS], means, covariances, strict=False)
     rows = [
         [
             c,
@@ -41,7 +43,9 @@ def _responsibilities(model: GaussianMixture, state: Iteration) -> Iterator[Bloc
     shares = state.responsibilities[:, :MOST_VALUES]
     rows = [
         [name, _values(x), *map(decimal, row)]
-        for name, x, row in zip(model.row_names_[:MOST_ROWS], model.X_, shares, strict=False)
+        for name, x, row in zip(
+            model.row_names_[:MOST_ROWS], in_units(model, model.X_[:MOST_ROWS]), shares, strict=False
+        )
     ]
     total = [f"all {len(shares)}", Text("$n_c$"), *map(decimal, shares.sum(axis=0))]
     yield Table(["row", Text("$x$"), *(f"component {c}" for c in range(shares.shape[1]))], [*rows, total])
@@ -52,12 +56,15 @@ def _responsibilities(model: GaussianMixture, state: Iteration) -> Iterator[Bloc
 @narrate_fit.register
 def _fit(model: GaussianMixture) -> Document:
     start, after = islice(model.iterations(), 2)
+    names = ", ".join(feature.name for feature in features_of(model)[:MOST_VALUES])
     source = "the clusters that k-means finds" if model.means_init is None else "the given means"
     square = r"(x_i - \mu_c)^2" if model.n_features_in_ == 1 else r"(x_i - \mu_c)(x_i - \mu_c)^\top"
     spread = r"\sigma_c^2" if model.n_features_in_ == 1 else r"\Sigma_c"
     return document(
+        [Text("Rows, means and variances are in the units of the columns: {names}.", names=names)]
+        * hasattr(model, "features_"),
         Step("Step 1. Start from {}", source),
-        _components(start.mixture),
+        _components(model, start.mixture),
         Step("Step 2. E step: share each row among the components"),
         Text(
             "A responsibility $r_{ic}$ is component $c$'s weight × density at row $i$, over the sum of these."
@@ -66,14 +73,14 @@ def _fit(model: GaussianMixture) -> Document:
         Step("Step 3. M step: fit each component to its shares of the rows"),
         Formula(r"\pi_c = \frac{n_c}{n}, \quad \mu_c = \frac{1}{n_c} \sum_i r_{ic} x_i"),
         Formula(rf"{spread} = \frac{{1}}{{n_c}} \sum_i r_{{ic}} {square}"),
-        _components(after.mixture),
+        _components(model, after.mixture),
         Text(
             "The log-likelihood goes from {} to {}.",
             decimal(start.log_likelihood, 3),
             decimal(after.log_likelihood, 3),
         ),
         Step("Step 4. Repeat the two steps until the log-likelihood stops rising"),
-        _components(model.mixture_),
+        _components(model, model.mixture_),
         Text("It ends at **{}**.", decimal(model.log_likelihood_, 3)),
         conclusion=model.labels_.tolist(),
     )

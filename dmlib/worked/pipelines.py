@@ -1,26 +1,23 @@
 """A pipeline on the board: the working of its last step, in the columns and units of the user's table."""
 
 from collections.abc import Iterator
-from copy import copy
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import is_classifier
 from sklearn.pipeline import Pipeline
 
 from dmlib.classification.costs import MinimumCost
 from dmlib.classification.neighbours import NeighbourModel
+from dmlib.classification.svm import SVM
 from dmlib.classification.trees.base import OnTrees
 from dmlib.features import Feature, original_values
 from dmlib.pipelines import readable
-from dmlib.regression import LinearRegression
 from dmlib.text.blocks import Block, Document, Step, Text, document, first_lines
-from dmlib.text.notation import significant
 from dmlib.validation import column_names
 from dmlib.worked.dispatch import explain, narrate_fit, narrate_model, narrate_prediction
-from dmlib.worked.weights import Linear, unscaled
-
-MOST_COLUMNS = 30
+from dmlib.worked.units import MOST_COLUMNS, in_units, is_scaled, scaling_steps, unscaled
 
 
 def _last_step(pipeline: Pipeline) -> Any:
@@ -41,22 +38,37 @@ def _method(model: Any) -> Any:
     return model.estimator_ if isinstance(model, MinimumCost) else model
 
 
-def _unscaled(model: Any) -> Any:
-    if not isinstance(model, MinimumCost):
-        return unscaled(model)
-    result = copy(model)
-    result.estimator_ = unscaled(model.estimator_)
-    result.features_ = result.estimator_.features_
-    return result
-
-
-def _scaling_note(model: Any) -> Iterator[Block]:
-    """A warning, unless the working has only the user's units."""
-    is_scaled = any(feature.is_scaled for feature in getattr(model, "features_", []))
-    if not hasattr(model, "features_") or (is_scaled and not isinstance(_method(model), OnTrees)):
+def _scaling(model: Any, received: Any = None) -> Iterator[Block]:
+    """What the reader must know, unless the working has only the user's units."""
+    method = _method(model)
+    needs_scaling = is_scaled(model) and not isinstance(method, OnTrees)
+    shows_only_votes = received is not None and isinstance(method, SVM) and len(method.classes_) > 2
+    if not hasattr(model, "features_") or (needs_scaling and shows_only_votes):
         yield Text(
             "The values below are those that reach the pipeline's last step, after its transformations."
         )
+    elif needs_scaling:
+        yield from scaling_steps(model, None if received is None else _numbers(model, received))
+
+
+def _numbers(model: Any, received: Any) -> np.ndarray:
+    """The row's scaled values, with 0 in the other columns, which may hold text."""
+    scaled = [feature.is_scaled for feature in model.features_]
+    return np.where(scaled, np.asarray(received, dtype=object)[0], 0).astype(float)
+
+
+def _without_scaling(model: Any, received: Any) -> tuple[Any, Any]:
+    """The model and the row in the user's units, unless the rounding errors would break a tie differently."""
+    plain = unscaled(model)
+    if plain is model:
+        return model, received
+    row = pd.DataFrame(received).copy()
+    for j, value in enumerate(in_units(model, _numbers(model, received))):
+        if model.features_[j].is_scaled:
+            row.isetitem(j, np.array([value]))
+    if is_classifier(model) and plain.predict(row)[0] != model.predict(received)[0]:
+        return model, received
+    return plain, row
 
 
 @narrate_model.register
@@ -66,21 +78,20 @@ def _model(pipeline: Pipeline) -> Document:
 
 @narrate_fit.register
 def _fit(pipeline: Pipeline) -> Document:
-    last = _last_step(pipeline)
-    if isinstance(last, LinearRegression):
-        last = unscaled(last)
-    working, method = narrate_fit(last), _method(last)
-    is_scaled = any(feature.is_scaled for feature in getattr(last, "features_", []))
-    weights = [*narrate_model(method).blocks] if is_scaled and isinstance(method, Linear) else []
-    return document(_scaling_note(last), working, weights, conclusion=working.conclusion)
+    last = unscaled(_last_step(pipeline))
+    working = narrate_fit(last)
+    return document(_scaling(last), working, conclusion=working.conclusion)
+
+
+def _written(cell: pd.Series, feature: Feature) -> Any:
+    return feature.written((feature.time_scale.numbers(cell) if feature.time_scale else cell).iloc[0])
 
 
 def _given(row: pd.DataFrame, features: list[Feature], received: np.ndarray) -> Iterator[Block]:
     """The user's row, and what was put in the place of each missing value."""
     values = {name: column.iloc[0] for name, column in row.items()}
-    shown = [
-        (name, significant(v, 6) if isinstance(v, float) and v == v else v) for name, v in values.items()
-    ]
+    times = {f.column: f for f in features if f.time_scale}
+    shown = [(name, _written(row[name], times.get(name, Feature(name)))) for name in values]
     yield Step("The row")
     yield from first_lines(["column", "value"], shown, MOST_COLUMNS, len(shown))
     for feature, value in zip(features, received, strict=True):
@@ -98,18 +109,12 @@ def _prediction(pipeline: Pipeline, row: pd.DataFrame) -> Document:
     is_array = isinstance(received, np.ndarray)
     if features := getattr(last, "features_", None):
         values = np.asarray(received, dtype=object)[0]
-        if any(feature.is_indicator or feature.fill is not None for feature in features):
+        if any(
+            feature.is_indicator or feature.fill is not None or feature.time_scale for feature in features
+        ):
             given = list(_given(row.set_axis(column_names(pipeline), axis="columns"), features, values))
-        if isinstance(_method(last), Linear):
-            last, received = _unscaled(last), [f.unscaled(v) for f, v in zip(features, values, strict=True)]
-            received = np.where(np.abs(received) < [1e-9 * abs(f.shift) for f in features], 0, received)
-    working = explain(last, received)
-    notes = [*_scaling_note(last)]
-    if features and isinstance(_method(last), NeighbourModel):
-        notes = [
-            Text(
-                "Distances are measured after the pipeline's transformations. Values are in the table's units."
-            )
-        ]
-        notes += [Text("Training rows are numbered by their position, from 0.")] * is_array
+    last, received = _without_scaling(last, received)
+    working, notes = explain(last, received), [*_scaling(last, received)]
+    if features and is_array and isinstance(_method(last), NeighbourModel):
+        notes.append(Text("Training rows are numbered by their position, from 0."))
     return document(given, notes, working, conclusion=working.conclusion)

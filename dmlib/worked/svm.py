@@ -8,10 +8,12 @@ import pandas as pd
 
 from dmlib.classification.kernels import Kernel
 from dmlib.classification.svm import SVM
+from dmlib.features import Feature
 from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, document, first_lines
 from dmlib.text.notation import decimal, latex, significant
-from dmlib.validation import column_names, matrix
+from dmlib.validation import matrix
 from dmlib.worked.dispatch import narrate_fit, narrate_prediction
+from dmlib.worked.units import features_of, in_units, is_scaled, weights_in_units
 
 MOST_ROWS = 10
 MOST_COLUMNS = 4
@@ -114,19 +116,38 @@ class Board:
 
     def solution(self) -> Iterator[Block]:
         yield Step(r"Step 3. The support vectors: the {} rows with $\alpha > 0$", len(self.support))
+        shown = features_of(self.model)[:MOST_COLUMNS] if is_scaled(self.model) else []
         rows = (
-            [self.numbers[i], _point(self.X[i]), f"{self.y[i]:+d}", _number(abs(self.forces[i]))]
+            [
+                self.numbers[i],
+                *map(Feature.written, shown, in_units(self.model, self.X[i])),
+                _point(self.X[i]),
+                f"{self.y[i]:+d}",
+                _number(abs(self.forces[i])),
+            ]
             for i in self.support
         )
-        yield from _first_rows(["row", *map(Text, ["$x$", "$y$", r"$\alpha$"])], rows, len(self.support))
+        names = [feature.column if feature.time_scale else feature.name for feature in shown]
+        yield from _first_rows(
+            ["row", *names, *map(Text, ["$x$", "$y$", r"$\alpha$"])], rows, len(self.support)
+        )
         w = _tidy(self.model.coef_[0]) if self.linear else np.zeros(0)
         if self.linear:
             yield Text(r"They give $w = \sum_i \alpha_i y_i x_i$ = {}.", _point(w))
         yield from self._intercept()
         if (squared := self.forces @ self.sums) > 1e-12 * abs(self.forces).sum():
             yield Text(r"The margin is $2/\lVert w\rVert$ = {}.", _number(2 / np.sqrt(squared)))
-        if len(w) == 2 and w[1]:
+        if self.linear and is_scaled(self.model):
+            yield from self._weights_in_units(w)
+        elif len(w) == 2 and w[1]:
             yield from self._lines(w)
+
+    def _weights_in_units(self, w: np.ndarray) -> Iterator[Block]:
+        w, b = weights_in_units(self.model, w, self.b)
+        names = ["intercept", *(feature.name for feature in features_of(self.model))]
+        yield Text("These weights give the same score from the values in the table's units:")
+        rows = ([name, significant(weight, 5)] for name, weight in zip(names, [b, *w], strict=True))
+        yield from _first_rows(["term", "weight"], rows, len(names))
 
     def _intercept(self) -> Iterator[Block]:
         free = self.support[abs(self.forces[self.support]) < self.model.C]
@@ -179,11 +200,11 @@ def _fit(model: SVM) -> Document:
 
 
 def _linear_score(model: SVM, x: np.ndarray) -> Iterator[Block]:
-    w = _tidy(model.coef_[0])
+    w, x = weights_in_units(model, _tidy(model.coef_[0]), 0)[0], in_units(model, x)
+    names = [feature.name for feature in features_of(model)]
     yield Step(r"Step 1. The terms of $w \cdot x$")
-    rows = (
-        [name, *map(_number, (a, b, a * b))] for name, a, b in zip(column_names(model), w, x, strict=True)
-    )
+    weights = [significant(weight, 5) if is_scaled(model) else _number(weight) for weight in w]
+    rows = zip(names, weights, map(_number, x), map(_number, w * x), strict=True)
     yield from _first_rows(["attribute", Text("$w$"), Text("$x$"), "product"], rows, len(w))
 
 
@@ -200,8 +221,9 @@ def _kernel_score(model: SVM, x: np.ndarray) -> Iterator[Block]:
 
 
 def _two_classes(model: SVM, row: pd.DataFrame) -> Iterator[Block]:
-    score, b = model.decision_function(row)[0], round(model.intercept_[0], 9)
-    yield from (_linear_score if model.kernel_.name == "linear" else _kernel_score)(model, matrix(row)[0])
+    score, b, is_linear = model.decision_function(row)[0], model.intercept_[0], model.kernel_.name == "linear"
+    b = round(weights_in_units(model, model.coef_[0], b)[1] if is_linear else b, 9)
+    yield from (_linear_score if is_linear else _kernel_score)(model, matrix(row)[0])
     yield Step("Step 2. Add the products and the intercept")
     yield Formula(f"f(x) = {_sum([(round(score - b, 8), ''), (b, '')])} = {latex(_number(score))}")
     if score == 0:

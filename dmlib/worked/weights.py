@@ -1,9 +1,5 @@
 """A linear model's weights in the units of the user's columns."""
 
-from copy import copy
-from dataclasses import replace
-from typing import Any
-
 import numpy as np
 
 from dmlib.classification.linear import LinearClassifier
@@ -14,22 +10,9 @@ from dmlib.text.notation import significant
 from dmlib.validation import column_names
 from dmlib.worked.dispatch import narrate_model
 from dmlib.worked.linear_parts import MOST_TERMS
+from dmlib.worked.units import unscaled
 
 Linear = LinearClassifier | LinearRegression
-
-
-def unscaled(model: Any) -> Any:
-    r"""A copy that gives the same sums on columns that are not scaled: :math:`w (x - m) / s = (w/s) x - w m/s`."""
-    if not hasattr(model, "features_"):
-        return model
-    shifts, scales = np.array([(feature.shift, feature.scale) for feature in model.features_]).T
-    result = copy(model)
-    result.coef_ = model.coef_ / scales
-    result.intercept_ = model.intercept_ - result.coef_ @ shifts
-    result.features_ = [replace(feature, shift=0, scale=1) for feature in model.features_]
-    if isinstance(model, LinearRegression):
-        result.points_ = model.points_ * scales + shifts
-    return result
 
 
 def _meaning(model: Linear) -> Text:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn import linear_model
+from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.feature_selection import SelectKBest
 from sklearn.impute import SimpleImputer
@@ -16,12 +17,14 @@ from sklearn.preprocessing import (
     MaxAbsScaler,
     MinMaxScaler,
     OneHotEncoder,
+    OrdinalEncoder,
     RobustScaler,
     StandardScaler,
 )
 
 from dmlib import classification as c
-from dmlib.pipelines import readable
+from dmlib import clustering
+from dmlib.pipelines import TimesAsNumbers, readable
 from dmlib.plots import trees
 from dmlib.regression import KNNRegressor, LinearRegression
 from dmlib.worked import describe, explain
@@ -108,6 +111,15 @@ def test_a_step_that_cannot_be_undone_is_not_passed_off_as_the_users_units(names
     assert describe(fitted).conclusion[0].premise() == premise
 
 
+def test_numbered_categories_get_their_names_back():
+    table = pd.DataFrame({"size": ["S", "M", "M", "L", "XL", np.nan]})
+    steps = SimpleImputer(strategy="most_frequent"), OrdinalEncoder(categories=[["S", "M", "L", "XL"]])
+    fitted = make_pipeline(*steps, StandardScaler(), c.DecisionTree()).fit(table, list("aaabba"))
+    premises = [rule.premise() for rule in readable(fitted)[-1].rules()]
+    assert premises == ["size is S or M or missing", "size is L or XL"]
+    assert re.search(r"size +XL +L or XL", str(explain(fitted, ["XL"])))
+
+
 def test_no_rule_claims_a_new_category_that_the_tree_sends_elsewhere():
     fitted = pipeline(c.DecisionTree()).fit(X, X["city"].isin(["Itu", "Ubá"]))
     assert fitted.predict(X[:1].assign(city="Lima")).tolist() == [True]
@@ -176,3 +188,92 @@ def test_a_drawn_tree_has_the_users_terms_and_the_decision_under_costs():
     texts = {text.get_text() for text in trees.draw(readable(fitted)[-1]).texts}
     plt.close()
     assert texts == {"age?\n6, 1", "≤ 40", "no\n4, 0", "> 40", "yes\n2, 1"}
+
+
+NUMBERS = X[["bill (R$)", "age"]].dropna()
+CLASSES = pd.Series(LABEL)[NUMBERS.index]
+
+
+@pytest.mark.parametrize("scaler", [StandardScaler(), MinMaxScaler().set_output(transform="pandas")])
+@pytest.mark.parametrize(
+    "method",
+    [
+        c.NaiveBayes(),
+        c.LinearDiscriminant(shrinkage=0.2),
+        c.QuadraticDiscriminant(),
+        c.LeastSquaresClassifier(),
+        c.MinimumCost(c.NaiveBayes(), {"yes": 3}),
+    ],
+    ids=lambda method: type(method).__name__,
+)
+def test_a_method_that_scaling_does_not_change_is_explained_as_if_fitted_to_the_raw_table(method, scaler):
+    scaled, raw = make_pipeline(scaler, clone(method)).fit(NUMBERS, CLASSES), method.fit(NUMBERS, CLASSES)
+    for row in [None, [1234.5, 0], [2400, 61]]:
+        assert str(explain(scaled, row)) == str(explain(raw, row))
+
+
+@pytest.mark.parametrize("labels", [CLASSES, X["city"][NUMBERS.index] == "Natal"])
+def test_newtons_steps_are_those_of_a_fit_to_the_raw_table(labels):
+    scaled = make_pipeline(StandardScaler(), c.LogisticRegression()).fit(NUMBERS, labels)
+    ours, raw = (str(explain(m)).split() for m in [scaled, c.LogisticRegression().fit(NUMBERS, labels)])
+    assert [word for word, other in zip(ours, raw, strict=True) if word != other] == ["–"]
+
+
+def test_a_tie_goes_to_the_pipelines_class_however_large_the_shift():
+    table = pd.DataFrame({"time": 1e9 + np.array([0.1, 0.4, 0.9, 1.2])})
+    for method in [c.LeastSquaresClassifier(), c.LinearDiscriminant(), c.LogisticRegression(C=1)]:
+        for labels in ["aabb", "bbaa"]:
+            fitted = make_pipeline(StandardScaler(), method).fit(table, list(labels))
+            middle = pd.DataFrame({"time": fitted[0].mean_})
+            assert explain(fitted, middle).conclusion == fitted.predict(middle)[0]
+
+
+FOUR = pd.DataFrame({"age": [20, 30, 50, 60], "pay": [1000, 3000, 3000, 1000]})
+
+
+@pytest.mark.parametrize(
+    ("method", "row", "lines"),
+    [
+        (clustering.KMeans(2, init=[0, 0, 1, 1]), None, ["0 0, 1 25 2000", "1 2, 3 55 2000"]),
+        (clustering.KMeans(2, init=[0, 0, 1, 1]), [40, 3000], ["pay 3000 2000 1000 1", "1 55 2000"]),
+        (clustering.GaussianMixture(1), None, ["0 1 (40, 2000) (250, 1000000) 0", "1 (30, 3000) 1"]),
+        (clustering.GridClustering(2, 1), None, ["age 20 20", "pay 1000 1000"]),
+        (clustering.DBSCAN(1), None, ["pay 2000 1000"]),
+        (c.KNN(1), None, ["pay 1155 1.155"]),
+        (c.SVM(C=np.inf), None, ["intercept -4", "age 0.1", "2 30 3000 (-0.6325, 1) -1 1.25"]),
+        (c.SVM(C=np.inf), [55, 0], ["age 0.1 55 5.5", "f(x) = 5.5 - 4 = 1.5"]),
+    ],
+)
+def test_a_method_that_measures_distances_shows_its_rows_and_centres_in_the_users_units(method, row, lines):
+    working = str(explain(make_pipeline(StandardScaler(), method).fit(FOUR, list("aabb")), row))
+    assert set(lines) <= {" ".join(line.split()) for line in working.splitlines()}
+    assert "(scaled)" not in working
+
+
+@pytest.mark.parametrize(
+    ("times", "limit", "value"),
+    [
+        (
+            pd.to_datetime(["2018-01-02", "2018-01-08", "2018-01-09", "2019-05-05"]),
+            "2018-01-08",
+            "2018-01-09",
+        ),
+        (pd.date_range("2024-02-28 23:00", periods=4, freq="h", tz="-03:00"), "2024-02-29 00:30", "01:00"),
+        (pd.to_timedelta(["07:00:00", "08:35:00", "08:36:00", "23:10:00"]), "08:35", "08:36"),
+        (pd.to_timedelta([-90, -61, -60, 5], "s"), "-00:01:01", "-00:01:00"),
+    ],
+)
+def test_rules_show_dates_and_times(times, limit, value):
+    table = pd.DataFrame({"when": times})
+    fitted = make_pipeline(TimesAsNumbers(), StandardScaler(), c.DecisionTree()).fit(table, list("aabb"))
+    assert [rule.premise() for rule in describe(fitted).conclusion] == [f"when ≤ {limit}", f"when > {limit}"]
+    assert re.search(rf"{value} +> {limit}", str(explain(fitted, table.iloc[2])))
+
+
+def test_a_missing_date_is_filled_with_a_date_and_its_weight_is_for_one_day():
+    table = pd.DataFrame({"day": pd.to_datetime(["2024-03-01", "2024-03-03", "2024-03-11"])})
+    steps = TimesAsNumbers(), SimpleImputer(), StandardScaler(), LinearRegression()
+    fitted = make_pipeline(*steps).fit(table, [0, 6, 30])
+    assert describe(fitted).conclusion == pytest.approx({"day (days since 2024-03-01)": 3})
+    assert "uses 2024-03-05 in its place" in str(explain(fitted, {"day": None}))
+    assert explain(fitted, {"day": "2024-03-02"}).conclusion == pytest.approx(3)

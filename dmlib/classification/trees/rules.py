@@ -7,7 +7,7 @@ import numpy as np
 
 from dmlib.classification.trees.structure import Tree
 from dmlib.engines.tree_columns import MISSING, Column
-from dmlib.features import Feature
+from dmlib.features import Feature, TimeScale
 
 
 def _number(value: float) -> str:
@@ -29,6 +29,7 @@ class Condition:
     high: float = np.inf
     missing: bool = False
     excluded: tuple[Any, ...] = ()
+    time_scale: TimeScale | None = None  # set if the limits stand for dates or times
 
     def answer(self) -> str:
         """What the attribute is: the label of a branch."""
@@ -38,7 +39,8 @@ class Condition:
             known = [str(category) for category in self.categories]
         else:
             limits = [(">", self.low), ("≤", self.high)]
-            interval = " and ".join(f"{sign} {_number(at)}" for sign, at in limits if np.isfinite(at))
+            written = self.time_scale.written if self.time_scale else _number
+            interval = " and ".join(f"{sign} {written(at)}" for sign, at in limits if np.isfinite(at))
             known = [interval or "known"] if self.low < self.high else []
         return " or ".join(known + ["missing"] * self.missing)
 
@@ -72,7 +74,11 @@ def _in_original_terms(test: Condition, feature: Feature) -> Condition:
         filled = feature.fill is not None and (
             low < feature.fill <= high if test.categories is None else feature.fill in test.categories
         )
-        return replace(test, low=low, high=high, missing=test.missing or bool(filled))
+        missing = test.missing or bool(filled)
+        if feature.numbered and test.categories is None:
+            inside = tuple(c for number, c in enumerate(feature.numbered) if low < number <= high)
+            return Condition(test.name, inside, missing=missing)
+        return replace(test, low=low, high=high, missing=missing, time_scale=feature.time_scale)
     is_true = low < 1 <= high
     if feature.categories is None:
         return Condition(test.name, high=-np.inf, missing=True) if is_true else Condition(test.name)
@@ -121,6 +127,7 @@ def _narrowed(found: dict[str, Condition], new: Condition) -> dict[str, Conditio
         min(old.high, new.high),
         old.missing and new.missing,
         tuple(dict.fromkeys(old.excluded + new.excluded)) if old.excluded and new.excluded else (),
+        old.time_scale or new.time_scale,
     )
     return found | {new.name: both}
 
