@@ -113,7 +113,8 @@ class Feature:
         if not isinstance(value, float) or value != value:
             return value
         if self.numbered:
-            return dict(enumerate(self.numbered)).get(round(value, 6), message("another category"))
+            is_known = 0 <= round(value) < len(self.numbered)
+            return self.numbered[round(value)] if is_known else message("another category")
         if self.time_scale:
             return self.time_scale.written(value)
         return significant(0 if abs(value) < 1e-12 * abs(self.shift) else value, 6)

@@ -37,9 +37,9 @@ def _with_features(model: Any, features: list[Feature]) -> Any:
 def readable(pipeline: Pipeline) -> Pipeline:
     """A copy of a fitted pipeline whose model uses your columns, categories and units in its rules and figures.
 
-    It makes the same predictions. Scaling, one-hot and ordinal coding, ``TimesAsNumbers`` and the filling of missing values are undone for the
-    reader. After a step that does not name its outputs, the columns remain x1, x2, … ``explain`` and
-    ``describe`` call this function themselves.
+    It makes the same predictions. Scaling, one-hot and ordinal coding, ``TimesAsNumbers`` and the filling of
+    missing values are undone for the reader. After a step that does not name its outputs, the columns remain
+    x1, x2, … ``explain`` and ``describe`` call this function themselves.
 
     >>> import pandas as pd
     >>> from sklearn.pipeline import make_pipeline
