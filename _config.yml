@@ -23,6 +23,7 @@ sphinx:
   local_extensions:
     paper: book/_ext
     practice: book/_ext
+    source: book/_ext
   config:
     # In place of Jupyter Book's own list, whose sphinx_thebe raises a script error on every page.
     extensions:
@@ -37,8 +38,10 @@ sphinx:
       - sphinx-mathjax-offline
       - paper
       - practice
+      - source
     html_static_path: [book/_static]
     html_css_files: [course.css, practice.css]
+    html_js_files: [fit.js]
     html_theme_options:
       navbar_persistent: []  # without this the phone menu does not open
       use_download_button: true
@@ -55,6 +58,8 @@ sphinx:
       # The lessons carry their own numbers.
       preamble: \setcounter{secnumdepth}{-2}\setcounter{tocdepth}{0}
     nb_render_markdown_format: myst
+    nb_code_prompt_show: Show the code of the figure
+    nb_code_prompt_hide: Hide the code
     myst_heading_anchors: 3
     autodoc_typehints: none
     autodoc_preserve_defaults: true

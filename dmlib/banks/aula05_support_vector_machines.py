@@ -37,8 +37,8 @@ def line_of(model: SVM, factor: float = 1) -> dict[str, Any]:
     return {"w": factor * model.coef_[0], "b": factor * model.intercept_[0]}
 
 
-def draw_street(rng: RandomState) -> Data:
-    """Two support vectors, and two more rows of each class well clear of the street between them."""
+def draw_separable(rng: RandomState) -> Data:
+    """Two support vectors, and two more rows of each class well outside the margin."""
     across = rng.permutation([(1, 1), (1, 2), (1, 3), (2, 2), (2, 4)][rng.randint(5)]) * rng.choice(
         [-1, 1], 2
     )
@@ -56,28 +56,28 @@ def draw_street(rng: RandomState) -> Data:
 
 
 def intercept_working(data: Data, model: SVM, i: int) -> Formula:
-    """The intercept that puts the row in position ``i`` on its edge."""
+    """The intercept that puts the row in position ``i`` on its margin line."""
     (X, y), w = arrays(data), model.coef_[0]
     return Formula(rf"b = y - w \cdot x = {y[i]} - ({decimal(w @ X[i])}) = {decimal(model.intercept_[0])}")
 
 
-def street_working(data: Data) -> Document:
+def margin_working(data: Data) -> Document:
     (X, y), model = arrays(data), fitted(data)
     minus, plus = sorted(model.support_, key=lambda i: y[i])
-    arrow = X[plus] - X[minus]
+    a = X[plus] - X[minus]
     return document(
         Step("Step 1. The support vectors are the closest pair with opposite labels"),
         Text(
-            "The arrow from row {}, the negative one, to row {} is $a$ = {}.",
+            "The vector from the negative row, {}, to the positive row, {}, is $a$ = {}.",
             minus + 1,
             plus + 1,
-            vector(arrow),
+            vector(a),
         ),
-        Step(r"Step 2. $w$ is the multiple of that arrow for which $w \cdot a = 2$"),
+        Step(r"Step 2. $w$ is the multiple of that vector for which $w \cdot a = 2$"),
         Formula(
-            rf"w = \frac{{2\,a}}{{a \cdot a}} = \frac{{2\,a}}{{{decimal(arrow @ arrow)}}} = {vector(model.coef_[0])}"
+            rf"w = \frac{{2\,a}}{{a \cdot a}} = \frac{{2\,a}}{{{decimal(a @ a)}}} = {vector(model.coef_[0])}"
         ),
-        Step("Step 3. Row {} is on its edge, which gives $b$", plus + 1),
+        Step("Step 3. Row {} is on its margin line, which gives $b$", plus + 1),
         intercept_working(data, model, plus),
         Text(
             r"As a check, $y\,f(x)$ is at least 1 in every row: {}.",
@@ -94,8 +94,8 @@ def unscaled_line(data: Data) -> dict[str, Any]:
 def draw_candidate(rng: RandomState) -> Data:
     w, X = rng.choice([-1.5, -1, -0.5, 0.5, 1, 1.5], 2), rng.randint(0, 7, (5, 2))
     b, y = -round(w @ X.mean(axis=0)), rng.permutation([-1, -1, 1, 1, rng.choice([-1, 1])])
-    reach = y * (X @ w + b)
-    require((reach < 0).sum() == 1 and (reach == 0.5).any() and (reach > 1).any() and reach.all())
+    signed = y * (X @ w + b)
+    require((signed < 0).sum() == 1 and (signed == 0.5).any() and (signed > 1).any() and signed.all())
     return Data(table=table_of(X, y), w=w.tolist(), b=b, C=rng.randint(2, 6))
 
 
@@ -105,34 +105,34 @@ def soft_objective(X: np.ndarray, y: np.ndarray, w: np.ndarray, b: float, C: flo
     return w @ w / 2 + C * slack.sum()
 
 
-def reaches(data: Data) -> np.ndarray:
+def signed_scores(data: Data) -> np.ndarray:
     X, y = arrays(data)
     return y * (X @ data.w + data.b)
 
 
-def price(data: Data, slack: np.ndarray | None = None, **changed: float) -> dict[str, float]:
-    """The margin and the objective, with any of their ingredients replaced."""
+def margin_and_objective(data: Data, slack: np.ndarray | None = None, **changed: float) -> dict[str, float]:
+    """The margin and the objective, with any of their terms replaced."""
     length = float(np.linalg.norm(data.w))
-    parts = {"margin": 2 / length, "narrowness": length**2 / 2, "C": data.C} | changed
-    slack = np.maximum(0, 1 - reaches(data)) if slack is None else slack
-    return {"margin": parts["margin"], "objective": parts["narrowness"] + parts["C"] * slack.sum()}
+    parts = {"margin": 2 / length, "half_square": length**2 / 2, "C": data.C} | changed
+    slack = np.maximum(0, 1 - signed_scores(data)) if slack is None else slack
+    return {"margin": parts["margin"], "objective": parts["half_square"] + parts["C"] * slack.sum()}
 
 
-def price_working(data: Data) -> Document:
-    reach, squared, answer = reaches(data), decimal(np.dot(data.w, data.w)), price(data)
-    slack = np.maximum(0, 1 - reach)
+def objective_working(data: Data) -> Document:
+    signed, squared, answer = signed_scores(data), decimal(np.dot(data.w, data.w)), margin_and_objective(data)
+    slack = np.maximum(0, 1 - signed)
     return document(
         Step("Step 1. The margin"),
         Formula(rf"2/\lVert w\rVert = 2/\sqrt{{{squared}}} = {decimal(answer['margin'])}"),
-        Step(r"Step 2. Each row's slack: what $y\,f(x)$ lacks to reach 1"),
-        Table(["row", Text(r"$y\,f(x)$"), "slack"], zip(data.table.index, reach, slack, strict=True)),
+        Step(r"Step 2. Each row's slack is $\max(0,\, 1 - y\,f(x))$"),
+        Table(["row", Text(r"$y\,f(x)$"), "slack"], zip(data.table.index, signed, slack, strict=True)),
         Step("Step 3. The objective"),
         Formula(rf"{squared}/2 + {data.C} \cdot {decimal(slack.sum())} = {decimal(answer['objective'])}"),
     )
 
 
 def draw_multipliers(rng: RandomState) -> Data:
-    """A solution built backwards: a free pair on the edges of the street, and a pair at C inside it."""
+    """A solution built backwards: a free pair on the margin lines, and a pair at C inside the margin."""
     C, alpha = 0.5, rng.choice([0.1, 0.2, 0.25, 0.3, 0.4])
     free, bound = rng.randint(-4, 5, (2, 400, 2))
     w = alpha * free + C * bound
@@ -164,57 +164,61 @@ def multipliers_working(data: Data) -> Document:
     rows = [[i + 1, decimal(alpha[i] * y[i]), vector(alpha[i] * y[i] * X[i])] for i in np.flatnonzero(alpha)]
     free = int(np.argmax((alpha > 0) & (alpha < data.C)))
     return document(
-        Step(r"Step 1. Add up $\alpha\,y\,x$ over the support vectors"),
+        Step(r"Step 1. Sum $\alpha\,y\,x$ over the support vectors"),
         Table(["row", Text(r"$\alpha\,y$"), Text(r"$\alpha\,y\,x$")], rows),
         Formula(f"w = {vector(model.coef_[0])}"),
-        Step(r"Step 2. Row {} has $0 < \alpha < C$, so it is on its edge", free + 1),
+        Step(r"Step 2. Row {} has $0 < \alpha < C$, so it is on its margin line", free + 1),
         intercept_working(data, model, free),
-        Text(r"A row with $\alpha = C$ would not do, since it may have given way."),
+        Text(r"A row with $\alpha = C$ cannot be used, since it may have a positive slack."),
     )
 
 
 def draw_step(rng: RandomState) -> Data:
     alpha = rng.choice([0.1, 0.2, 0.25])
     data = Data(table=table_of(rng.randint(0, 6, (3, 2)), [1, -1, 1], alpha=[alpha, alpha, 0]))
-    asks, eta = step_parts(data)[1:]
-    require(asks[2] - asks[1] > 0.45 and asks[2] > asks[0] + 0.05 and eta in (2, 4, 5, 8, 10))
+    intercepts, eta = step_parts(data)[1:]
+    require(
+        intercepts[2] - intercepts[1] > 0.45
+        and intercepts[2] > intercepts[0] + 0.05
+        and eta in (2, 4, 5, 8, 10)
+    )
     return data
 
 
 def step_parts(data: Data) -> tuple[np.ndarray, np.ndarray, float]:
-    """w, the intercept that each row asks for, and the squared distance between rows 2 and 3."""
+    """w, the intercept that puts each row on its margin line, and the squared distance between rows 2 and 3."""
     X, y = arrays(data)
     w = (data.table["alpha"].to_numpy() * y) @ X
     return w, y - X @ w, ((X[2] - X[1]) ** 2).sum()
 
 
-def stepped(data: Data, gap: float | None = None, power: float = 1, second: int = 1) -> np.ndarray:
-    _, asks, eta = step_parts(data)
-    t = (asks[2] - asks[1] if gap is None else gap) / eta**power
+def stepped(data: Data, violation: float | None = None, power: float = 1, second: int = 1) -> np.ndarray:
+    _, intercepts, eta = step_parts(data)
+    t = (intercepts[2] - intercepts[1] if violation is None else violation) / eta**power
     return data.table["alpha"].to_numpy() + t * np.array([0, second, 1])
 
 
 def step_working(data: Data) -> Document:
-    (w, asks, eta), after = step_parts(data), stepped(data)
+    (w, intercepts, eta), after = step_parts(data), stepped(data)
     return document(
-        Step("Step 1. What each row asks for"),
+        Step("Step 1. The intercept that puts each row on its margin line"),
         Text(
             r"$w = \sum_i \alpha_i y_i x_i$ = {}, so the intercepts $y_i - w \cdot x_i$ are {}.",
             vector(w),
-            vector(asks),
+            vector(intercepts),
         ),
-        Step("Step 2. The gap between rows 3 and 2, over their squared distance"),
-        Formula(rf"t = {decimal(asks[2] - asks[1])}/{decimal(eta)} = {decimal(after[2])}"),
-        Step("Step 3. Move"),
+        Step("Step 2. Divide the violation, $b_3 - b_2$, by the squared distance between the two rows"),
+        Formula(rf"t = {decimal(intercepts[2] - intercepts[1])}/{decimal(eta)} = {decimal(after[2])}"),
+        Step("Step 3. Update the multipliers"),
         Text(
-            r"$\alpha_3 y_3$ rises by $t$ and $\alpha_2 y_2$ falls by $t$. Since $y_2 = -1$, both multipliers grow, "
-            "and no limit is met. The multipliers are now {}.",
+            r"$\alpha_3 y_3$ increases by $t$ and $\alpha_2 y_2$ decreases by $t$. Since $y_2 = -1$, both multipliers "
+            "increase, and neither reaches a limit. The multipliers are now {}.",
             vector(after),
         ),
     )
 
 
-def draw_bumps(rng: RandomState) -> Data:
+def draw_rbf_model(rng: RandomState) -> Data:
     X, y = rng.randint(0, 5, (3, 2)), rng.permutation([-1, 1, rng.choice([-1, 1])])
     gamma, x = rng.choice([0.2, 0.25, 0.5]), rng.randint(0, 5, 2).tolist()
     require(x not in X.tolist())
@@ -310,26 +314,28 @@ def unscaled_widths(data: Data) -> list[float]:
 EXERCISES = [
     ByHand(
         name="widest_street",
-        title="The widest street",
+        title="The maximum-margin line",
         statement=r"""
             Plot these six invented points. Their hard-margin SVM has exactly two support vectors, one in each
             class. Find them, and give $w$ and $b$, scaled so that $w \cdot x + b$ equals $y$ at both.
         """,
         hint=r"""
-            Two support vectors are the closest pair with opposite labels. $w$ is a multiple of the arrow from
-            the negative one to the positive one, and the score rises by 2 along that arrow.
+            Two support vectors are the closest pair with opposite labels. $w$ is a multiple of the vector from
+            the negative row to the positive row, and the score increases by 2 along that vector.
         """,
-        generate=draw_street,
+        generate=draw_separable,
         solution=lambda data: line_of(fitted(data)),
-        working=street_working,
+        working=margin_working,
         form=LINE,
         labels=["w₁", "w₂", "b"],
         mistakes={
             "The signs are reversed: $w$ points towards the class +1.": (
                 lambda data: line_of(fitted(data), -1)
             ),
-            "The boundary is right, but not the scale: the support vectors must score −1 and +1.": unscaled_line,
-            "The score rises by 2 across the street, not by 1: double $w$ and $b$.": (
+            "The boundary is right, but the scale is wrong: the support vectors must have the scores −1 and +1.": (
+                unscaled_line
+            ),
+            "The score increases by 2 between the margin lines, not by 1: double $w$ and $b$.": (
                 lambda data: line_of(fitted(data), 0.5)
             ),
             r"The sign of $b$ is wrong: $b = y - w \cdot x$ at a support vector.": (
@@ -339,32 +345,32 @@ EXERCISES = [
     ),
     ByHand(
         name="price_of_a_street",
-        title="What does this street cost?",
+        title="Margin and objective",
         statement=r"""
             Someone proposes the score $f(x) = w \cdot x + b$, with $w$ = `data.w` and $b$ = `data.b`, for
-            these invented points. Give its margin (the full width of the street) and its soft-margin
+            these invented points. Give its margin (the distance between the margin lines) and its soft-margin
             objective, $\frac{1}{2}\lVert w\rVert^2 + C \sum_i \xi_i$, with $C$ = `data.C` and each slack as
             small as its constraint allows.
         """,
-        hint=r"Work out $y\,f(x)$ for each row. The slack is what that lacks to reach 1, and is never negative.",
+        hint=r"Compute $y\,f(x)$ for each row. The slack is 1 minus that value, or 0 if the result is negative.",
         generate=draw_candidate,
-        solution=price,
-        working=price_working,
+        solution=margin_and_objective,
+        working=objective_working,
         form=Record({"margin": Number(decimals=2), "objective": Number(decimals=2)}),
         mistakes={
-            r"$1/\lVert w\rVert$ is half the street: the margin runs from one edge to the other.": (
-                lambda data: price(data, margin=price(data)["margin"] / 2)
+            r"$1/\lVert w\rVert$ is half of the margin, which goes from one margin line to the other.": (
+                lambda data: margin_and_objective(data, margin=margin_and_objective(data)["margin"] / 2)
             ),
-            "A row that is clear of the street has slack 0: it earns no discount.": (
-                lambda data: price(data, 1 - reaches(data))
+            "A slack is never negative: a row outside the margin has slack 0.": (
+                lambda data: margin_and_objective(data, 1 - signed_scores(data))
             ),
-            "A row inside the street pays too, even when it is on the right side of the boundary.": (
-                lambda data: price(data, (1 - reaches(data)) * (reaches(data) < 0))
+            "A row inside the margin has slack, even when it is on the correct side of the boundary.": (
+                lambda data: margin_and_objective(data, (1 - signed_scores(data)) * (signed_scores(data) < 0))
             ),
-            "Slack is measured from the row's own edge of the street, not from the boundary.": (
-                lambda data: price(data, np.maximum(0, -reaches(data)))
+            "Slack is measured from the margin line of the row's class, not from the boundary.": (
+                lambda data: margin_and_objective(data, np.maximum(0, -signed_scores(data)))
             ),
-            "The total slack must be multiplied by $C$.": lambda data: price(data, C=1),
+            "The total slack must be multiplied by $C$.": lambda data: margin_and_objective(data, C=1),
         },
     ),
     ByHand(
@@ -374,7 +380,7 @@ EXERCISES = [
             A linear SVM was fitted to these invented points with $C$ = `data.C`. The column `alpha` holds its
             multipliers. Recover $w$ and $b$.
         """,
-        hint=r"$w = \sum_i \alpha_i y_i x_i$. Which rows are sure to lie exactly on an edge of the street?",
+        hint=r"$w = \sum_i \alpha_i y_i x_i$. Which rows must lie exactly on a margin line?",
         generate=draw_multipliers,
         solution=lambda data: line_of(fitted(data, data.C)),
         working=multipliers_working,
@@ -384,10 +390,10 @@ EXERCISES = [
             r"The labels are missing from $w$: each term is $\alpha_i y_i x_i$.": (
                 lambda data: from_multipliers(data, signed=False)
             ),
-            r"A row with $\alpha = C$ may be off its edge. Take $b$ from a row with $0 < \alpha < C$.": (
+            r"A row with $\alpha = C$ may not be on its margin line. Take $b$ from a row with $0 < \alpha < C$.": (
                 lambda data: from_multipliers(data, anchor=data.C)
             ),
-            r"A row with $\alpha = 0$ may be clear of the street. Take $b$ from one with $0 < \alpha < C$.": (
+            r"A row with $\alpha = 0$ may be outside the margin. Take $b$ from one with $0 < \alpha < C$.": (
                 lambda data: from_multipliers(data, anchor=0)
             ),
             r"This puts a support vector on the boundary. Its score is its label: $b = y - w \cdot x$.": (
@@ -399,27 +405,27 @@ EXERCISES = [
         name="one_smo_step",
         title="One step of SMO",
         statement=r"""
-            SMO is part of the way through a linear, hard-margin fit to three invented points, and the column
+            SMO is fitting a linear hard-margin SVM to three invented points, and the column
             `alpha` holds its current multipliers. Take one step with $i = 3$ and $j = 2$. Give the three
             multipliers after it, in the order of the rows.
         """,
-        hint=r"Find $w$, and the intercept $y - w \cdot x$ that each of the two rows asks for. Then close the gap.",
+        hint=r"Find $w$, and then $y - w \cdot x$ for each of the two rows. Their difference is the violation.",
         generate=draw_step,
         solution=stepped,
         working=step_working,
         form=ListOf(Number(decimals=3)),
         labels=["α₁", "α₂", "α₃"],
         mistakes={
-            "Divide the gap by the squared distance, not by the distance.": (
+            "Divide the violation by the squared distance, not by the distance.": (
                 lambda data: stepped(data, power=0.5)
             ),
-            "The gap is 2 only at the start, when $w = 0$. Compute it from the current $w$.": (
-                lambda data: stepped(data, gap=2)
+            "The violation is 2 only at the start, when $w = 0$. Compute it from the current $w$.": (
+                lambda data: stepped(data, violation=2)
             ),
-            r"It is $\alpha_2 y_2$ that falls. Since $y_2 = -1$, the multiplier itself grows.": (
+            r"The product $\alpha_2 y_2$ decreases. Since $y_2 = -1$, the multiplier itself increases.": (
                 lambda data: stepped(data, second=-1)
             ),
-            r"Both multipliers must move, or $\sum_i \alpha_i y_i$ is no longer 0.": (
+            r"Both multipliers must change, or $\sum_i \alpha_i y_i$ is no longer 0.": (
                 lambda data: stepped(data, second=0)
             ),
         },
@@ -432,8 +438,8 @@ EXERCISES = [
             has these three invented support vectors, with multipliers `alpha`, and the intercept `data.b`.
             What is the score $f(x)$ of the point `data.x`?
         """,
-        hint=r"Three squared distances, three kernels, and then $\sum_i \alpha_i y_i K(x_i, x) + b$.",
-        generate=draw_bumps,
+        hint=r"Compute the squared distances, the kernel values, and then $\sum_i \alpha_i y_i K(x_i, x) + b$.",
+        generate=draw_rbf_model,
         solution=on_table(rbf_score),
         working=lambda data: explain(fitted(data, kernel="rbf", gamma=data.gamma), data.x),
         form=Number(decimals=2),
@@ -455,7 +461,7 @@ EXERCISES = [
             "A slack is never negative: take the larger of it and 0.": (
                 lambda X, y, w, b, C: w @ w / 2 + C * (1 - y * (X @ w + b)).sum()
             ),
-            "The slacks are added up, not averaged.": (
+            "The slacks are summed, not averaged.": (
                 lambda X, y, w, b, C: soft_objective(X, y, w, b, C / len(y))
             ),
             "The length of $w$ must be squared.": (
@@ -483,7 +489,7 @@ EXERCISES = [
         title="Grams and millimetres",
         statement="""
             `data.train` and `data.test` are your samples of the Palmer penguins. Predict `species` with
-            `SVM(kernel="rbf")`, from `dmlib.classification`, leaving its other settings alone. Report two
+            `SVM(kernel="rbf")`, from `dmlib.classification`, with its other settings unchanged. Report two
             accuracies on the **test** rows, from 0 to 1: `"raw"`, with the columns as they are, and
             `"standardised"`, with scikit-learn's `StandardScaler` fitted on the training rows.
         """,
@@ -498,7 +504,7 @@ EXERCISES = [
     ),
     Analyse(
         name="three_widths",
-        title="Too wide, too narrow",
+        title="Three values of gamma",
         statement="""
             `data.train` and `data.validation` are your samples of the simulated radar signals. Fit a pipeline
             of `StandardScaler()` and `SVM(C=1, kernel="rbf", gamma=gamma)` to the three attributes of the
@@ -511,8 +517,10 @@ EXERCISES = [
         form=ListOf(Number(decimals=3)),
         labels=["gamma = 0.01", "gamma = 0.3", "gamma = 10"],
         mistakes={
-            **measured_on_training_rows(try_widths, "validation", why="which flatter narrow bumps"),
-            "The columns were not standardised, so PRF alone decides the distances.": unscaled_widths,
+            **measured_on_training_rows(
+                try_widths, "validation", why="where a large gamma looks better than it is"
+            ),
+            "The columns were not standardised, so PRF alone determines the distances.": unscaled_widths,
         },
     ),
     Explain(
@@ -525,38 +533,39 @@ EXERCISES = [
             give the same model? And is it still safe if next month they want to try a smaller $C$?
             Give the reason for each answer.
         """,
-        hint="What is the multiplier of a deleted row? What happens to the street when $C$ falls?",
+        hint="What is the multiplier of a deleted row? What happens to the margin when $C$ decreases?",
         model_answer="""
-            The deleted rows have multiplier 0: they add nothing to the score and their constraints are not
-            pressing on the street, so the same solution is still the best. But which rows are support vectors
-            depends on the settings. A smaller $C$ widens the street, which then reaches rows that were clear
-            of it. They would have become support vectors, so the model fitted without them is in general
-            a different one.
+            The deleted rows have multiplier 0. They add nothing to the score, and the solution already
+            satisfies their constraints, so it is still optimal. But the set of support vectors depends on the
+            settings. A smaller $C$ increases the margin, which can then include rows that were outside it.
+            Those rows would have become support vectors, so the model fitted without them is in general
+            different.
         """,
         guide=[
             "Says that the model is the same, because the deleted rows have multiplier 0.",
-            "Says that a smaller $C$ widens the street, so that deleted rows would become support vectors.",
+            "Says that a smaller $C$ increases the margin, so that deleted rows would become support vectors.",
         ],
     ),
     Explain(
         name="perfect_in_training",
         only="handout",
-        title="Perfect on the training rows",
+        title="No error on the training rows",
         statement="""
-            An SVM with the RBF kernel gets every training row right, and nearly all of them are support
+            An SVM with the RBF kernel classifies every training row correctly, and nearly all of them are support
             vectors. On new rows it almost always predicts the same class. Use the formula of its score to
             explain both facts, and say what you would change and how you would choose the new setting.
         """,
-        hint="What is left of the score at a point that is far from every support vector?",
+        hint="What is the score at a point that is far from every support vector?",
         model_answer=r"""
-            The bumps are too narrow: $\gamma$ is too large for the scale of the columns. Each training row is
-            reached only by its own bump, so it must be a support vector, and that bump gets it right. At a
-            new row every kernel is nearly 0, so the score is nearly $b$, whose sign gives one class. I would
+            The value of $\gamma$ is too large for the scale of the columns. At each training row, only its own
+            kernel value is far from 0. The row must therefore be a support vector, and its own term gives it
+            the correct class. At a new row every kernel value is nearly 0, so the score is nearly $b$, whose
+            sign gives one class. I would
             standardise the columns and lower $\gamma$, choosing it together with $C$ on validation rows.
         """,
         guide=[
-            r"Blames narrow bumps (a large $\gamma$, or unscaled columns), each covering only its own row.",
-            "Says that at a new row the kernels vanish and the score is the intercept.",
+            r"Says that $\gamma$ is too large for the columns' scale, so each kernel covers only its own row.",
+            "Says that at a new row the kernel values are nearly 0 and the score is the intercept.",
             r"Lowers $\gamma$ or standardises, and chooses on rows that were not used for fitting.",
         ],
     ),

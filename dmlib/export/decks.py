@@ -12,7 +12,10 @@ from dmlib.export.cells import Cell, Output
 from dmlib.text.html import to_html
 
 HEADING = re.compile(r"^#{1,3} +(.*)\n?", re.M)
-LINES = 19  # of a worked solution on one slide
+ANSWER = re.compile(r"<details>\s*<summary>(.*?)</summary>(.*?)</details>", re.S)
+LINK_IN_THE_BOOK = re.compile(r'<a href="(?!https?:)[^"]*">(.*?)</a>', re.S)
+LINES = 17  # of a worked solution on one slide
+LETTERS = 95  # in a line of it
 NEXT_SLIDE = "\f"
 
 
@@ -33,13 +36,25 @@ def _pages(working: str) -> list[str]:
     return pages
 
 
-def _height(markdown: str) -> int:
-    return sum(1 + len(line) // 90 for line in markdown.splitlines() if line.strip())
+def _height(markdown: str) -> float:
+    """About how many lines of text the Markdown takes."""
+    return sum(map(_block_height, markdown.strip().split("\n\n")))
+
+
+def _block_height(block: str) -> float:
+    if block.startswith("$$"):
+        return 0.5 + sum(1.9 if re.search(r"\\(frac|sum)", line) else 1.1 for line in block.split("\\\\"))
+    if block.startswith("|"):
+        return block.count("\n") + 0.5
+    return 1.2 + len(block) // LETTERS
 
 
 def _output(output: Output) -> str:
     stored = saved.formats(output)
-    if shown := stored.get("text/html") or saved.figure(output):
+    picture = saved.figure(output)
+    if picture and "text/html" in stored:  # a step-through figure, and the one frame that is printed
+        return f'<div class="on-screen">{stored["text/html"]}</div><div class="on-paper">{picture}</div>'
+    if shown := stored.get("text/html") or picture:
         return shown
     if "text/markdown" in stored:
         return NEXT_SLIDE.join(
@@ -48,12 +63,13 @@ def _output(output: Output) -> str:
     return saved.printed(output)
 
 
-def _prose(cell: Cell, folder: Path) -> str:
-    """A Markdown cell without its opening heading, which is the slide's title, and with its pictures."""
+def _prose(cell: Cell, folder: Path) -> list[str]:
+    """A Markdown cell without its opening heading, which is the slide's title. A folded answer is the next slide."""
     source = saved.without_comments(cell)
     source = HEADING.sub("", source, count=1) if HEADING.match(source) else source
-    html = saved.with_pictures(to_html(source), cell, folder)
-    return f'<div class="prose">{html}</div>' if source.strip() else ""
+    pages = ANSWER.sub(rf"{NEXT_SLIDE}**\1**\2{NEXT_SLIDE}", source).split(NEXT_SLIDE)
+    html = (LINK_IN_THE_BOOK.sub(r"\1", to_html(page)) for page in pages if page.strip())
+    return [f'<div class="prose">{saved.with_pictures(page, cell, folder)}</div>' for page in html] or [""]
 
 
 def _results(cell: Cell) -> list[str]:
@@ -75,14 +91,14 @@ def _slides(cells: list[Cell], folder: Path) -> Iterator[Slide]:
         if kind in ("slide", "subslide") or (kind == "fragment" and slide is None):
             yield (slide := Slide(heading, []))
         if slide and kind in ("slide", "subslide", "fragment"):
-            first, *rest = [_prose(cell, folder)] if is_prose else _results(cell)
+            first, *rest = _prose(cell, folder) if is_prose else _results(cell)
             slide.parts.append(first)
             for more in rest:
                 yield (slide := Slide(heading, [more]))
 
 
 def deck(path: Path) -> str:
-    """One HTML page that needs no network. The arrow keys move between its slides."""
+    """One HTML page that needs no network. The arrow keys move between its slides, and it prints one to a page."""
     cells = saved.read_cells(path)
     slides = list(_slides(cells, path.parent))
     if not slides:

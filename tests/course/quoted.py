@@ -9,8 +9,9 @@ from tests.support import ROOT
 
 NUMBER = re.compile(r"(?<![\w.^])(\d+/\d+(?![\d.]\d)|(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?%?)")
 NOT_RESULTS = re.compile(
+    r"Reading time:\*\* about \d+|"  # test_lessons.py computes it
     r"<!--.*?-->|\]\([^)]*\)|https?://\S+|doi:\S+|AO-702|\b(?:19|20)\d\d(?![\d.,]\d)s?\b"
-    r"|\b(?:aulas?|slides?|sections?|chapters?|lectures?|figures?)\s+[\d.]+(?:(?:,\s+|\s+and\s+|\s+to\s+|\s+or\s+)[\d.]+)*",
+    r"|\b(?:aulas?|exercises?|slides?|sections?|chapters?|lectures?|figures?)\s+[\d.]+(?:(?:,\s+|\s+and\s+|\s+to\s+|\s+or\s+)[\d.]+)*",
     re.I | re.S,
 )
 SMALL = 10  # whole numbers up to this are counting words and parts of formulas

@@ -14,6 +14,14 @@ from tests.support import ROOT
 
 LESSON = "lessons/aula01_naive_bayes.html"
 PHONE = {"width": 390, "height": 800}
+# The tables, formulas and printed results that scroll sideways, with every answer unfolded.
+OUT_OF_VIEW = """async () => {
+    document.querySelectorAll("article details").forEach(answer => answer.open = true);
+    for (let i = 0; i < 3; i++) await new Promise(requestAnimationFrame);
+    const boxes = ".cell_output :is(pre, .output), div.math, div.math mjx-container, .pst-scrollable-table-container";
+    return [...document.querySelector("article").querySelectorAll(boxes)]
+        .filter(box => box.scrollWidth > box.clientWidth + 2).map(box => box.textContent.trim().slice(0, 80));
+}"""
 
 
 def listed(entry):
@@ -89,11 +97,12 @@ def test_no_link_is_broken_and_every_picture_has_alt_text(site):
 @pytest.mark.parametrize("name", PAGES)
 def test_a_page_typesets_its_maths_and_fits_a_phone(visit, name):
     page = visit(f"{name}.html", viewport=PHONE)
-    page.evaluate("window.MathJax?.startup?.promise")
+    page.locator("article[data-fitted]").wait_for()
     assert (
         page.locator("article .math:not(:has(mjx-container)), mjx-merror, mjx-mtext[style*=red]").count() == 0
     )
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    assert page.evaluate(OUT_OF_VIEW) == []
     prose = page.evaluate("""() => {
         const article = document.querySelector("article").cloneNode(true);
         article.querySelectorAll("pre, code, .math, .sig, style, script").forEach(element => element.remove());

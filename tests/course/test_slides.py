@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -17,17 +18,43 @@ def opened(browser, source, folder):
     return page
 
 
+# For each slide: its number, its height, how far it overflows, and its smallest text in pixels.
+# A figure's ordinary labels are 10 points high, in a picture of 160 pixels to the inch.
+MEASURES = """slides.slice(1).map((slide, i) => {
+    const room = slide.querySelector("main"), zoom = room.firstChild.style.zoom;
+    const texts = [...room.querySelectorAll("p, li, td, pre, code")].map(e => parseFloat(getComputedStyle(e).fontSize));
+    const pictures = [...room.querySelectorAll(":not(.on-paper) > figure img")];
+    const labels = pictures.map(e => 10 / 72 * 160 * 940 / e.naturalWidth);
+    const overflow = Math.max(room.scrollHeight - room.clientHeight, room.scrollWidth - room.clientWidth);
+    return [i + 2, room.firstChild.scrollHeight, overflow, zoom * Math.min(...texts, ...labels)];
+})"""
+
+
 @pytest.mark.parametrize("lesson", sorted((ROOT / "lessons").glob("*.ipynb")), ids=lambda path: path.stem)
-def test_each_slide_of_a_lesson_has_something_on_it_and_fits(browser, lesson, tmp_path):
+def test_a_deck_fills_a_class_and_can_be_read_from_the_back_of_the_room(browser, lesson, tmp_path):
     page = opened(browser, lesson, tmp_path)
-    sizes = page.evaluate("""slides.slice(1).map((slide, i) => {
-        show(i + 1);
-        const room = slide.querySelector("main");
-        return [i + 2, room.firstChild.scrollHeight, room.scrollHeight - room.clientHeight];
-    })""")
-    assert len(sizes) >= 5
-    assert [number for number, height, overflow in sizes if height < 20 or overflow > 2] == []
+    sizes = page.evaluate(MEASURES)
+    assert [number for number, height, overflow, _ in sizes if height < 20 or overflow > 2] == []
+    assert {number: round(pixels, 1) for number, *_, pixels in sizes if pixels < 20} == {}
+    assert 20 <= len(sizes) + 1 <= 35
+    assert page.locator("section", has_text="Check yourself").count() >= 2  # a question, and its answer
+    assert page.locator("section img").count() >= 3 and page.locator("section math").count() >= 1
+    assert "<details>" not in page.locator("#deck").text_content()
     page.close()
+
+
+def test_home_end_and_an_address_choose_the_slide_and_each_slide_is_a_page(browser, tmp_path):
+    page = opened(browser, ROOT / "lessons" / "aula05_support_vector_machines.ipynb", tmp_path)
+    count, place = page.locator("section").count(), page.locator("#place")
+    page.keyboard.press("End")
+    expect(place).to_have_text(f"{count} / {count}")
+    page.keyboard.press("Home")
+    expect(place).to_have_text(f"1 / {count}")
+    page.evaluate("location.hash = 7")
+    expect(place).to_have_text(f"7 / {count}")
+    page.reload()
+    expect(place).to_have_text(f"7 / {count}")
+    assert len(re.findall(rb"/Type /Page\b", page.pdf(prefer_css_page_size=True))) == count
 
 
 def test_the_arrow_key_goes_through_a_figures_frames_and_then_moves_on(browser, tmp_path):
