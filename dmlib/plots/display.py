@@ -17,6 +17,8 @@ State = TypeVar("State")
 MOVE = (
     "this.closest('figure').querySelectorAll('.frame').forEach((frame, i) => frame.hidden = i != this.value)"
 )
+# JupyterLab uses the arrow keys itself, except on an element with this attribute. Shift+Enter must still reach it.
+KEEP_ARROWS = "this.toggleAttribute('data-lm-suppress-shortcuts', event.key.startsWith('Arrow'))"
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ def _slider(frames: list[Frame], alt: str) -> str:
         '<figure class="step-through tex2jax_ignore mathjax_ignore" style="max-width:640px;margin:0">'
         '<label style="display:flex;gap:1em;align-items:center;margin:.4em 0">Drag to step'
         f'<input type="range" min="0" max="{len(frames) - 1}" value="0" autocomplete="off" style="flex:1"'
-        f' oninput="{MOVE}"></label>{pictures}</figure>'
+        f' oninput="{MOVE}" onkeydown="{KEEP_ARROWS}"></label>{pictures}</figure>'
     )
 
 
