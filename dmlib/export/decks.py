@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
-from string import Template
 
 from dmlib.export import cells as saved
 from dmlib.export.cells import Cell, Output
+from dmlib.export.templating import templates
 from dmlib.text.html import to_html
 
 HEADING = re.compile(r"^#{1,3} +(.*)\n?", re.M)
@@ -110,9 +110,4 @@ def deck(path: Path) -> str:
     title = top[1] if top else path.stem
     if slides[0].title != title:
         slides.insert(0, Slide(title, [to_html(top[2] or "") if top else ""]))
-    sections = (
-        f"<section><header>{to_html(s.title)}</header><main><div>{''.join(s.parts)}</div></main></section>"
-        for s in slides
-    )
-    template = Template(Path(__file__).with_name("deck.html").read_text(encoding="utf-8"))
-    return template.substitute(title=escape(title), slides="\n".join(sections))
+    return templates().get_template("deck.html").render(title=title, slides=slides)

@@ -19,6 +19,9 @@ CURRENCY = re.compile(r"(?<![^\W_])(?:R|US)\$\Z")
 @lru_cache(maxsize=4096)
 def _mathml(latex: str, display: bool) -> str:
     latex = re.sub(r"\\(begin|end)\{aligned\}", r"\\\1{align*}", latex)
+    latex = re.sub(
+        r"\\[lr]([Vv])ert\b", lambda m: r"\|" if m[1] == "V" else "|", latex
+    )  # these do not stretch
     try:
         mathml = str(convert(latex, display="block" if display else "inline"))
     except Exception:  # the converter has an exception class for each kind of LaTeX that it lacks
