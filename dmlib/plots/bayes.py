@@ -29,6 +29,7 @@ from dmlib.plots.style import (
     tint,
     write,
 )
+from dmlib.text.messages import message
 
 MOST_BARS = 16
 
@@ -47,7 +48,7 @@ def _with_short_names(ax: Axes, counts: pd.DataFrame, letters: int) -> pd.DataFr
 
 def probability_tree(counts: pd.DataFrame, highlight: Any = None) -> Axes:
     """A tree that branches on the class (the columns of ``counts``) and then on an attribute (its rows)."""
-    ax = figure(height=max(4.2, 0.55 * counts.size))
+    ax = figure(height=max(4, 0.55 * counts.size))
     counts, highlight = _with_short_names(ax, counts, 16), _short_name(ax, highlight)
     total, n_values = counts.to_numpy().sum(), len(counts)
     middle = (counts.shape[1] * (n_values + 0.4) - 1.4) / 2
@@ -55,22 +56,22 @@ def probability_tree(counts: pd.DataFrame, highlight: Any = None) -> Axes:
     def node(x: float, y: float, text: str, edge: str, strong: bool = False) -> None:
         write(ax, x, y, text, bbox=box(edge, 0.3 if strong else 0.06), weight="bold" if strong else None)
 
-    def branch(start: tuple[float, float], end: tuple[float, float], share: float, edge: str) -> None:
-        ax.plot(*zip(start, end, strict=True), color=edge, lw=0.8 + 4 * share, alpha=0.6)
+    def branch(start: tuple[float, float], end: tuple[float, float], proportion: float, edge: str) -> None:
+        ax.plot(*zip(start, end, strict=True), color=edge, lw=0.8 + 4 * proportion, alpha=0.6)
         x, y = np.average([start, end], axis=0, weights=[0.48, 0.52])
-        write(ax, x, y, f"{share:.1%}", bbox=BACKING)
+        write(ax, x, y, f"{proportion:.1%}", bbox=BACKING)
 
     for k, (label, column) in enumerate(counts.items()):
         top = k * (n_values + 0.4)
         fork = (1.15, top + (n_values - 1) / 2)
         branch((0, middle), fork, column.sum() / total, colour(k))
-        node(*fork, f"{counts.columns.name}: {label}\n{column.sum():,}", colour(k))
+        node(*fork, f"{counts.columns.name}: {label}\n{column.sum()}", colour(k))
         for i, (value, count) in enumerate(column.items()):
             branch(fork, (2.9, top + i), count / column.sum(), colour(k))
-            node(2.9, top + i, f"{value}\n{count:,}", colour(k), strong=value == highlight)
+            node(2.9, top + i, f"{value}\n{count}", colour(k), strong=value == highlight)
             write(ax, 3.78, top + i, f"{count / total:.1%}", weight="bold" if value == highlight else None)
-    node(0, middle, f"all\n{total:,}", GREY)
-    for x, title in [(0.55, "prior"), (2.05, "likelihood"), (3.78, "joint")]:
+    node(0, middle, message("all\n{count}", count=total), GREY)
+    for x, title in [(0.55, message("prior")), (2.05, message("likelihood")), (3.78, message("joint"))]:
         heading(ax, x, -0.9, title)
     ax.set(xlim=(-0.3, 4), ylim=(2 * middle + 0.5, -1.2))
     ax.set_axis_off()
@@ -78,36 +79,38 @@ def probability_tree(counts: pd.DataFrame, highlight: Any = None) -> Axes:
 
 
 def _pale(k: int) -> dict[str, Any]:
-    """The look of a bar of the k-th class that has a text on it."""
+    """The colours of a bar of the k-th class, pale enough for a text on it."""
     return {"color": tint(colour(k), 0.45), "ec": colour(k)}
 
 
 def class_shares(counts: pd.DataFrame) -> Axes:
-    """Each attribute value's column, as wide as it is common, divided by the posterior of each class."""
+    """A bar for each value of an attribute. Its width is the value's proportion, and its parts are the posteriors."""
     ax = figure()
     counts = _with_short_names(ax, counts, 16)
     widths = counts.sum(axis=1) / counts.to_numpy().sum()
-    centres, shares = widths.cumsum() - widths / 2, counts.div(counts.sum(axis=1), axis=0)
+    centres, proportions = widths.cumsum() - widths / 2, counts.div(counts.sum(axis=1), axis=0)
     for k, label in enumerate(counts.columns):
-        bottom = shares.iloc[:, k + 1 :].sum(axis=1)
-        bars = ax.bar(centres, shares[label], widths - 0.008, bottom, **_pale(k))
-        texts = [literal(f"{label}: {share:.1%}") for share in shares[label]]
-        has_room = (widths > 0.17) & (shares[label] > 0.02)
+        bottom = proportions.iloc[:, k + 1 :].sum(axis=1)
+        bars = ax.bar(centres, proportions[label], widths - 0.008, bottom, **_pale(k))
+        texts = [literal(f"{label}: {proportion:.1%}") for proportion in proportions[label]]
+        has_room = (widths > 0.17) & (proportions[label] > 0.02)
         bars.set_label(literal(label))
         ax.bar_label(bars, np.where(has_room, texts, ""), label_type="center")
     if widths.min() > 0.17:
-        ax.set_xticks(centres, [literal(f"{value}\n{width:.1%} of all") for value, width in widths.items()])
+        ticks = (message("{value}\n{width:.1%} of rows", value=v, width=w) for v, w in widths.items())
+        ax.set_xticks(centres, map(literal, ticks))
     else:
         ax.set_xticks(centres, map(literal, widths.index), rotation=90)
         legend_below(ax)
-    ax.set(xlim=(0, 1), ylim=(0, 1), ylabel=literal(f"posterior probability of {counts.columns.name}"))
+    title = message("posterior probability of {target}", target=counts.columns.name)
+    ax.set(xlim=(0, 1), ylim=(0, 1), ylabel=literal(title))
     return ax
 
 
-def _beliefs(model: NaiveBayes, row: pd.DataFrame) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+def _posteriors(model: NaiveBayes, row: pd.DataFrame) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
     """The prior, then the posterior after each further attribute, with the factors that led to it."""
     scores = np.log(model.priors_)[None]
-    yield "prior", model.priors_, model.priors_
+    yield message("prior"), model.priors_, model.priors_
     for attribute, (name, value) in zip(model.attributes_, row[model.feature_names_in_].items(), strict=True):
         logs = attribute.log_likelihood(value)
         scores = scores + logs
@@ -115,30 +118,35 @@ def _beliefs(model: NaiveBayes, row: pd.DataFrame) -> Iterator[tuple[str, np.nda
 
 
 def evidence_steps(model: NaiveBayes, row: pd.DataFrame, alt: str) -> None:
-    """A step-through figure of the posterior as the attributes of one row are taken in, one at a time."""
-    beliefs = list(_beliefs(model, row))
+    """A step-through figure of the posterior as the attributes of one row are included, one at a time."""
+    steps = list(_posteriors(model, row))
 
     def listed(values: np.ndarray, style: str) -> str:
-        return " and ".join(f"{v:{style}} for {c}" for c, v in zip(model.classes_, values, strict=True))
+        return ", ".join(f"{c} {v:{style}}" for c, v in zip(model.classes_, values, strict=True))
 
     def draw(step: int) -> str:
         ax = figure(height=3.2)
-        shares = np.array([posterior for _, _, posterior in beliefs[: step + 1]])
-        names_down(ax, [name for name, _, _ in beliefs])
+        proportions = np.array([posterior for _, _, posterior in steps[: step + 1]])
+        names_down(ax, [name for name, _, _ in steps])
         for k, label in enumerate(short(ax, model.classes_, 10)):
-            left = shares[:, :k].sum(axis=1)
-            bars = ax.barh(range(step + 1), shares[:, k], left=left, **_pale(k))
+            left = proportions[:, :k].sum(axis=1)
+            bars = ax.barh(range(step + 1), proportions[:, k], left=left, **_pale(k))
             ax.bar_label(
-                bars, [f"{label}: {s:.1%}" * int(s > 0.22) for s in shares[:, k]], label_type="center"
+                bars, [f"{label}: {s:.1%}" * int(s > 0.22) for s in proportions[:, k]], label_type="center"
             )
         ax.axvline(0.5, color=INK, lw=1, ls=":")
-        ax.set(xlim=(0, 1), ylim=(len(beliefs) - 0.5, -0.5), xlabel="probability, given the evidence so far")
-        name, factors, posterior = beliefs[step]
+        ax.set(xlim=(0, 1), ylim=(len(steps) - 0.5, -0.5), xlabel=message("posterior probability"))
+        name, factors, posterior = steps[step]
         if step == 0:
-            return f"Before any evidence, the priors: {listed(posterior, '.1%')}."
-        return f"{name}: multiply by {listed(factors, '.3f')}, and rescale to {listed(posterior, '.1%')}."
+            return message("Priors: {priors}.", priors=listed(posterior, ".1%"))
+        return message(
+            "Include {evidence}. Likelihoods: {likelihoods}. Posteriors: {posteriors}.",
+            evidence=name,
+            likelihoods=listed(factors, ".3f"),
+            posteriors=listed(posterior, ".1%"),
+        )
 
-    step_through(range(len(beliefs)), draw, alt)
+    step_through(range(len(steps)), draw, alt)
 
 
 def _attribute(model: NaiveBayes, column: str) -> Any:
@@ -151,7 +159,7 @@ def likelihood_bars(model: NaiveBayes, column: str) -> None:
     numerators, denominators = attribute.fractions()
     if numerators.size > MOST_BARS:
         table = pd.DataFrame(numerators / denominators, attribute.values, model.classes_)
-        heat_table(table.rename_axis(index=column, columns="class"), "likelihood", ".2f")
+        heat_table(table.rename_axis(index=column, columns=message("class")), message("likelihood"), ".2f")
         return
     axes = figure(1, len(model.classes_), height=2.9, sharey=True)
     for k, (ax, label) in enumerate(zip(axes, model.classes_, strict=True)):
@@ -159,8 +167,12 @@ def likelihood_bars(model: NaiveBayes, column: str) -> None:
         under = f"/{denominators[k]:g}" if denominators[k] < 100 else f"\n/{denominators[k]:g}"
         ax.bar_label(bars, [f"{count:g}{under}" for count in numerators[:, k]], size=10)
         names_across(ax, attribute.values)
-        ax.set(title=panel_title(ax, f"class {label}"), xlabel=panel_title(ax, column), ylim=(0, 1))
-    axes[0].set_ylabel("likelihood")
+        ax.set(
+            title=panel_title(ax, message("class {label}", label=label)),
+            xlabel=panel_title(ax, column),
+            ylim=(0, 1),
+        )
+    axes[0].set_ylabel(message("likelihood"))
 
 
 def bell_curves(
@@ -172,7 +184,7 @@ def bell_curves(
     mark: float | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Each class's histogram of a numeric column, under the bell curve that the model fitted to it."""
+    """Each class's histogram of a numeric column, under the Gaussian density that the model fitted to it."""
     ax = ax or figure(height=3.4)
     attribute = _attribute(model, column)
     edges = np.linspace(X[column].min(), X[column].max(), 25)
@@ -187,7 +199,7 @@ def bell_curves(
         ax.scatter(
             [mark] * len(heights), heights, c=[colour(k) for k in range(len(heights))], ec=INK, zorder=4
         )
-    ax.set(xlabel=axis_title(column), ylabel="density")
+    ax.set(xlabel=axis_title(column), ylabel=message("density"))
     legend_inside(ax, getattr(y, "name", None))
     return ax
 
@@ -195,11 +207,16 @@ def bell_curves(
 def reliability(probabilities: Mapping[str, Any], happened: Any, bins: int = 5) -> Axes:
     """How often an event happened against its predicted probability, with a curve for each named model."""
     ax = figure()
-    ax.plot([0, 1], [0, 1], color=GREY, ls=":", lw=1.5, label="honest probabilities")
+    ax.plot([0, 1], [0, 1], color=GREY, ls=":", lw=1.5, label=message("perfect calibration"))
     for k, (name, predicted) in enumerate(probabilities.items()):
         rows = pd.DataFrame({"predicted": np.asarray(predicted), "real": np.asarray(happened, dtype=float)})
         means = rows.groupby(np.minimum(rows["predicted"] * bins // 1, bins - 1).to_numpy()).mean()
         ax.plot(means["predicted"], means["real"], color=colour(k), marker=marker(k), label=literal(name))
-    ax.set(xlabel="predicted probability", ylabel="share in which it happened", xlim=(0, 1), ylim=(0, 1))
+    ax.set(
+        xlabel=message("predicted probability"),
+        ylabel=message("observed proportion"),
+        xlim=(0, 1),
+        ylim=(0, 1),
+    )
     legend_inside(ax)
     return ax

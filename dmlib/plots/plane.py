@@ -10,22 +10,23 @@ from matplotlib.collections import LineCollection
 
 from dmlib.plots.labels import literal, panel_title, wrapped
 from dmlib.plots.style import GREY, INK, colour, figure, legend_beside, marker, tint
+from dmlib.text.messages import message
 
 # Axis titles for the columns of the bundled data that have a unit.
 TITLES = {
     "PRF": "PRF (Hz)",
     "FREQ": "FREQ (MHz)",
     "PW": "PW (µs)",
-    "B": "blue (0 to 255)",
-    "G": "green (0 to 255)",
-    "R": "red (0 to 255)",
-    "tenure": "tenure (months)",
-    "monthly_charges": "monthly charges (dollars)",
-    "total_charges": "total charges (dollars)",
-    "bill_length_mm": "bill length (mm)",
-    "bill_depth_mm": "bill depth (mm)",
-    "flipper_length_mm": "flipper length (mm)",
-    "body_mass_g": "body mass (g)",
+    "B": message("blue (0 to 255)"),
+    "G": message("green (0 to 255)"),
+    "R": message("red (0 to 255)"),
+    "tenure": message("tenure (months)"),
+    "monthly_charges": message("monthly charges (dollars)"),
+    "total_charges": message("total charges (dollars)"),
+    "bill_length_mm": message("bill length (mm)"),
+    "bill_depth_mm": message("bill depth (mm)"),
+    "flipper_length_mm": message("flipper length (mm)"),
+    "body_mass_g": message("body mass (g)"),
 }
 
 
@@ -55,12 +56,14 @@ def mesh(ax: Axes, resolution: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 def shadows(ax: Axes, rows: np.ndarray, centre: np.ndarray, unit: np.ndarray, reach: float) -> np.ndarray:
-    """Draw a line through ``centre``, in a square view, and join the rows to their shadows on it. Return those."""
-    feet = centre + np.outer((rows - centre) @ unit, unit)
-    ax.add_collection(LineCollection(list(np.stack([rows, feet], axis=1)), colors=GREY, ls=":", lw=1.2))
+    """Draw a line through ``centre``, in a square view, and join each row to its projection. Return the projections."""
+    projections = centre + np.outer((rows - centre) @ unit, unit)
+    ax.add_collection(
+        LineCollection(list(np.stack([rows, projections], axis=1)), colors=GREY, ls=":", lw=1.2)
+    )
     ax.plot(*(centre + np.outer([-reach, reach], unit)).T, color=INK, lw=1.2)
     ax.set(xlim=centre[0] + [-reach, reach], ylim=centre[1] + [-reach, reach], aspect="equal")
-    return feet
+    return projections
 
 
 def scatter_classes(
@@ -81,7 +84,16 @@ def scatter_classes(
         )
     if new is not None:
         point = np.ravel(new[table.columns] if isinstance(new, pd.DataFrame) else new)
-        ax.scatter(point[0], point[1], s=260, marker="*", color=INK, edgecolor="white", zorder=5, label="new")
+        ax.scatter(
+            point[0],
+            point[1],
+            s=260,
+            marker="*",
+            color=INK,
+            edgecolor="white",
+            zorder=5,
+            label=message("new"),
+        )
     label_axes(ax, table)
     if legend:
         legend_beside(ax, getattr(y, "name", None))

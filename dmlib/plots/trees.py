@@ -1,4 +1,4 @@
-"""Figures for decision trees: the tree itself, its rectangles, and the class mix of its branches."""
+"""Figures for decision trees: the tree itself, its rectangles, and the class counts of its branches."""
 
 from textwrap import wrap
 from typing import Any
@@ -15,9 +15,10 @@ from dmlib.classification.trees.structure import Tree
 from dmlib.plots.labels import literal, numbered, panel_title, short
 from dmlib.plots.plane import scatter_classes
 from dmlib.plots.style import BACKING, GREY, box, colour, figure, legend_below, tint, write
+from dmlib.text.messages import message
 
 MOST_ACROSS = 8  # boxes that fit across the page
-MOST_IN_A_ROW = 5  # more than these stand in two rows
+MOST_IN_A_ROW = 5  # more boxes than this are drawn in two rows
 MOST_COUNTS = 6  # with more classes, a box has only its total
 LETTERS_ACROSS = 60
 
@@ -61,13 +62,13 @@ def _answer(model: TreeClassifier, node: int, letters: int) -> str:
     siblings = model.tree_.children(model.tree_.parent[node])
     labels = {n: condition(model.tree_, model.columns_, n).answer() for n in siblings}
     too_long = [n for n in siblings if len(_lines(labels[n], letters)) > 2]
-    return "otherwise" if too_long == [node] else labels[node]
+    return message("otherwise") if too_long == [node] else labels[node]
 
 
 def _node(
     ax: Axes, model: TreeClassifier, node: int, label: Any, place: Any, letters: int, last: bool
 ) -> None:
-    """A box with a node's question, or a leaf's class, over its counts."""
+    """A box with a node's attribute, or a leaf's class, above its counts."""
     tree = model.tree_
     if tree.branches[node]:
         title = _fitted(ax, model.columns_[tree.attribute[node]].name, letters) + "?"
@@ -76,7 +77,7 @@ def _node(
         title, look = _fitted(ax, label, letters), box(colour(list(model.classes_).index(label)), 0.3)
     counts = [f"{n:.0f}" if n >= 100 else f"{n:.3g}" for n in tree.counts[node]]
     if len(counts) > MOST_COUNTS:
-        counts = [f"{tree.counts[node].sum():.0f} rows"]
+        counts = [message("{count:.0f} rows", count=tree.counts[node].sum())]
     write(ax, place[0], place[1], "\n".join([title, *_lines(", ".join(counts), letters)]), bbox=look, size=10)
 
 
@@ -101,7 +102,7 @@ def draw(model: TreeClassifier | MinimumCost, max_depth: int | None = None, ax: 
             write(ax, x, y - 0.46, _fitted(ax, _answer(model, node, letters), letters), bbox=BACKING, size=10)
     if len(model.classes_) <= MOST_COUNTS:
         order = ", ".join(short(ax, model.classes_, LETTERS_ACROSS // len(model.classes_)))
-        ax.set_title(f"counts: {order}", loc="right", size=10, color=GREY)
+        ax.set_title(message("counts: {classes}", classes=order), loc="right", size=10, color=GREY)
     ax.set(xlim=(-0.5 * room, right + 0.5 * room), ylim=(bottom + 0.3, -0.25))
     ax.set_axis_off()
     return ax
@@ -149,5 +150,5 @@ def branches(X: pd.DataFrame, y: pd.Series) -> None:
             )
         ax.locator_params(axis="x", integer=True)
         ax.set_yticks(range(len(counts)), short(ax, counts.index, 14))
-        ax.set(title=panel_title(ax, name), xlabel="rows" if ax in axes[-2:] else "")
+        ax.set(title=panel_title(ax, name), xlabel=message("rows") if ax in axes[-2:] else "")
     legend_below(axes[0], y.name)

@@ -1,4 +1,4 @@
-"""A decision under costs on the board: the model's own working, and then the expected cost of each answer."""
+"""The working of a decision with costs: the model's own working, and then the expected cost of each prediction."""
 
 from collections.abc import Iterator
 
@@ -15,16 +15,18 @@ from dmlib.worked.trees import growth, rule_table
 
 def _policy(model: MinimumCost) -> Iterator[Block]:
     yield Step("The decision uses the costs of the errors")
-    yield Table(["class", "cost of misclassifying it"], zip(model.classes_, model.costs_, strict=True))
+    yield Table(
+        [Text("class"), Text("cost of misclassifying it")], zip(model.classes_, model.costs_, strict=True)
+    )
     if len(model.classes_) == 2:
         costlier = int(model.costs_[1] >= model.costs_[0])
         yield Text(
-            "The answer is **{label}** when its probability is above {threshold}.",
+            "The prediction is **{label}** when its probability is above {threshold}.",
             label=model.classes_[costlier],
             threshold=significant(model.costs_.min() / model.costs_.sum()),
         )
     else:
-        yield Text("The answer is the class whose probability, multiplied by its cost, is the largest.")
+        yield Text("The prediction is the class whose probability, multiplied by its cost, is the largest.")
 
 
 @narrate_fit.register
@@ -39,7 +41,7 @@ def _fit(model: MinimumCost) -> Document:
 def _model(model: MinimumCost) -> Document:
     if isinstance(model.estimator_, TreeClassifier):
         rules = model.rules()
-        note = Text("A rule that is right in under half of its rows can still have the lowest expected cost.")
+        note = Text("A rule can have the lowest expected cost even if it misclassifies most of its rows.")
         notes = [note] * any(rule.right < rule.rows / 2 for rule in rules)
         return document(_policy(model), rule_table(rules), notes, conclusion=rules)
     summary = narrate_model(model.estimator_)
@@ -51,17 +53,15 @@ def _prediction(model: MinimumCost, row: pd.DataFrame) -> Document:
     *working, _decision_without_costs = narrate_prediction(model.estimator_, row).blocks
     probabilities, products = model.predict_proba(row)[0], model.scores(row)[0]
     lines = [
-        ["probability", *map(decimal, probabilities)],
-        ["cost of misclassifying it", *model.costs_],
-        ["product", *map(decimal, products)],
-        ["expected cost of this answer", *map(decimal, products.sum() - products)],
+        [Text("probability"), *map(decimal, probabilities)],
+        [Text("cost of misclassifying it"), *model.costs_],
+        [Text("product"), *map(decimal, products)],
+        [Text("expected cost of predicting it"), *map(decimal, products.sum() - products)],
     ]
-    end = decision(model.classes_, products, "The lowest expected cost decides")
+    end = decision(model.classes_, products, Text("We choose the lowest expected cost."))
     return document(
         working,
-        Step(
-            "Last step. Multiply each probability by its cost, and add up the products of the other classes"
-        ),
+        Step("Last step. Multiply each probability by its cost, and add the products of the other classes"),
         Table(["", *model.classes_], lines),
         end,
         conclusion=end.conclusion,

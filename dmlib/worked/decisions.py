@@ -3,14 +3,14 @@
 import numpy as np
 
 from dmlib.numerics import best_classes
-from dmlib.text.blocks import Document, Text, document
+from dmlib.text.blocks import Document, Text, document, paragraph
 
 
-def decision(classes: np.ndarray, scores: np.ndarray, reason: str = "The largest score decides") -> Document:
-    """The class with the highest score, with a word on any tie. That class is its conclusion."""
-    winners = classes[best_classes(scores)]
-    sentence = Text(reason + ": the class is **{}**.", winners[0])
-    if len(winners) > 1:
-        tied = " and ".join(map(str, winners))
-        sentence = Text("{} tie, and a tie goes to the first: the class is **{}**.", tied, winners[0])
-    return document(sentence, conclusion=winners[0])
+def decision(classes: np.ndarray, scores: np.ndarray, reason: Text) -> Document:
+    """The sentence ``reason``, and then the class with the highest score, which is the conclusion."""
+    best = classes[best_classes(scores)]
+    if len(best) > 1:
+        reason = Text(
+            "These classes are tied: {classes}. We choose the first.", classes=", ".join(map(str, best))
+        )
+    return document(paragraph([reason, Text("The class is **{label}**.", label=best[0])]), conclusion=best[0])

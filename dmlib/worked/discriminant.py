@@ -1,4 +1,4 @@
-"""Discriminant analysis on the board: means and covariances, then distances and scores."""
+"""The working of discriminant analysis: means and covariances, then distances and scores."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dmlib.classification.discriminant import Discriminant, LinearDiscriminant, QuadraticDiscriminant
-from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, cut_short, document
+from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, document
 from dmlib.text.notation import decimal, latex, ratio
 from dmlib.worked.decisions import decision
 from dmlib.worked.dispatch import narrate_fit, narrate_prediction
@@ -30,24 +30,30 @@ def _is_small(model: Discriminant) -> bool:
 def _means(model: Discriminant) -> Iterator[Block]:
     counts, names = model.class_count_, names_in_use(model)
     priors = [ratio(n, counts.sum()) for n in counts] if model.priors is None else figures(model.priors_)
-    means = [[Text("mean of {}", name), *figures(m)] for name, m in zip(names, model.means_.T, strict=True)]
+    means = [
+        [Text("mean of {name}", name=name), *figures(m)]
+        for name, m in zip(names, model.means_.T, strict=True)
+    ]
     yield Step("Step 1. The prior and the mean of each class")
-    yield Table(["class", *model.classes_], [["rows", *counts], ["prior", *priors], *means[:MOST_TERMS]])
-    yield from cut_short(MOST_TERMS, len(means), "means")
+    rows = [[Text("rows"), *counts], [Text("prior"), *priors], *means[:MOST_TERMS]]
+    yield Table([Text("class"), *model.classes_], rows)
+    if len(means) > MOST_TERMS:
+        yield Text("These are the first {shown} of {total} means.", shown=MOST_TERMS, total=len(means))
     yield from left_out(model)
 
 
 def _shrinkage(model: Discriminant) -> list[Text]:
-    note = "Shrinkage then multiplies every entry off the diagonal by {}."
-    return [Text(note, decimal(1 - model.shrinkage, 10))] if model.shrinkage else []
+    factor = decimal(1 - model.shrinkage, 10)
+    note = Text("Shrinkage then multiplies every entry outside the diagonal by {factor}.", factor=factor)
+    return [note] if model.shrinkage else []
 
 
 def _covariance(model: Discriminant, symbol: str, covariance: np.ndarray, divisor: int) -> Iterator[Block]:
     if not _is_small(model):
-        yield Text(rf"${symbol}$ is a {{}} by {{}} matrix.", *covariance.shape)
+        yield Text("The covariance is a {size} by {size} matrix.", size=len(covariance))
         return
     sums = "" if model.shrinkage else rf"\frac{{1}}{{{divisor}}} {square(covariance * divisor)} = "
-    yield Formula(f"{symbol} = {sums * (len(covariance) <= 2)}{square(covariance)}")
+    yield Formula(f"{symbol} = {sums if len(covariance) <= 2 else ''}{square(covariance)}")
     yield Formula(f"{symbol}^{{-1}} = {square(np.linalg.inv(covariance))}")
 
 
@@ -58,7 +64,9 @@ def boundary_steps(model: LinearDiscriminant) -> Iterator[Block]:
     middle, odds = w @ (first + second) / 2, np.log(model.priors_[1] / model.priors_[0])
     (b,) = figures([odds - middle], np.abs(w) @ np.abs(model.means_).sum(axis=0))
     yield Text(
-        r"With {} as class 1 and {} as class 2, class 2 wins where $w \cdot x + b > 0$:", *model.classes_
+        r"Class 1 is {first}, and class 2 is {second}. We predict class 2 where $w \cdot x + b > 0$.",
+        first=model.classes_[0],
+        second=model.classes_[1],
     )
     yield Formula(rf"w = S^{{-1}} (\mu_2 - \mu_1) = {column(w)}")
     yield Formula(rf"b = \ln \frac{{P(2)}}{{P(1)}} - w \cdot \frac{{\mu_1 + \mu_2}}{{2}} = {latex(b)}")
@@ -72,9 +80,9 @@ def _linear_fit(model: LinearDiscriminant) -> Document:
         _means(model),
         Step("Step 2. The pooled covariance"),
         Text(
-            "Subtract from each row the mean of its own class. Add up the squares and the products of these "
-            "deviations over all classes, and divide by $n - K$ = {}.",
-            divisor,
+            "Subtract from each row the mean of its own class. Add the squares and the products of these "
+            "deviations over all classes, and divide by $n - K$ = {divisor}.",
+            divisor=divisor,
         ),
         _shrinkage(model),
         _covariance(model, "S", model.covariance_, divisor),
@@ -87,31 +95,42 @@ def _quadratic_fit(model: QuadraticDiscriminant) -> Document:
     blocks: list[Block] = [
         Step("Step 2. A covariance for each class"),
         Text(
-            "Add up the squares and products of the deviations from the class's mean, and divide by $n_c - 1$."
+            "Add the squares and the products of the deviations from the class mean, and divide by $n_c - 1$."
         ),
         *_shrinkage(model),
     ]
     for k, label in enumerate(model.classes_[:MOST_CLASSES]):
         blocks.append(
-            Text(r"Class {}, with $\ln \det S_c$ = {}:", label, decimal(model.log_determinants_[k]))
+            Text(
+                r"Class {label}, with $\ln \det S_c$ = {value}:",
+                label=label,
+                value=decimal(model.log_determinants_[k]),
+            )
         )
         blocks += _covariance(model, "S_c", model.covariances_[k], model.class_count_[k] - 1)
-    return document(_means(model), blocks, cut_short(MOST_CLASSES, len(model.classes_), "classes"))
+    if (total := len(model.classes_)) > MOST_CLASSES:
+        blocks.append(
+            Text("These are the first {shown} of {total} classes.", shown=MOST_CLASSES, total=total)
+        )
+    return document(_means(model), blocks)
 
 
 def distance_steps(model: Discriminant, x: np.ndarray, distances: np.ndarray) -> Iterator[Block]:
-    """How the row ``x`` gets these squared distances to the class means."""
+    """The calculation of these squared distances, from the row ``x`` to the class means."""
     inverse = "S^{-1}" if isinstance(model, LinearDiscriminant) else "S_c^{-1}"
     yield Step("Step 1. The squared Mahalanobis distance to each mean")
     yield Formula(rf"d_c^2 = (x - \mu_c)^\top {inverse} (x - \mu_c)")
     if not _is_small(model):
         return
+    yield Text(
+        r"Below, the first vector is $x - \mu_c$. The second is the inverse covariance matrix times the first."
+    )
     for label, mean, W, distance in zip(
         model.classes_, model.means_, model.whiteners_, distances, strict=True
     ):
-        gap = np.where(np.isclose(x, mean, rtol=1e-13, atol=0), 0, x - mean)
-        yield Text(rf"Class {{}}, with $x - \mu_c$ first and ${inverse} (x - \mu_c)$ second:", label)
-        yield Formula(rf"{column(gap)} \cdot {column(W @ W.T @ gap)} = {decimal(distance)}")
+        deviation = np.where(np.isclose(x, mean, rtol=1e-13, atol=0), 0, x - mean)
+        yield Text("Class {label}:", label=label)
+        yield Formula(rf"{column(deviation)} \cdot {column(W @ W.T @ deviation)} = {decimal(distance)}")
 
 
 @narrate_prediction.register
@@ -121,15 +140,16 @@ def _prediction(model: Discriminant, row: pd.DataFrame) -> Document:
         terms = {r"$\ln P(c)$": np.log(model.priors_), "$-d_c^2 / 2$": -distances / 2}
     if isinstance(model, QuadraticDiscriminant):
         terms[r"$-(\ln \det S_c) / 2$"] = -model.log_determinants_ / 2
-    lines = [[Text(name), *map(decimal, values)] for name, values in {**terms, "score": scores}.items()]
-    verdict = decision(model.classes_, scores)
+    lines = [[Text(name), *map(decimal, values)] for name, values in terms.items()]
+    lines.append([Text("score"), *map(decimal, scores)])
+    verdict = decision(model.classes_, scores, Text("We choose the largest score."))
     return document(
         left_out(model),
         distance_steps(model, row.to_numpy(float)[0, model.columns_], distances),
-        Step("Step 2. Add up each class's score"),
+        Step("Step 2. Add the terms of the score of each class"),
         Table(["", *model.classes_], lines),
-        Step("Step 3. Take the exponential of each score, and divide by their sum"),
-        Table(["", *model.classes_], [["posterior", *map(decimal, model.predict_proba(row)[0])]]),
+        Step("Step 3. Take the exponential of each score, and divide by the sum of the exponentials"),
+        Table(["", *model.classes_], [[Text("posterior"), *map(decimal, model.predict_proba(row)[0])]]),
         verdict,
         conclusion=verdict.conclusion,
     )

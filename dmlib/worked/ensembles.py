@@ -32,7 +32,7 @@ def _first_question(model: DecisionTree) -> str:
     return brief(condition(model.tree_, model.columns_, 1)) if len(model.tree_) > 1 else "none"
 
 
-def _decided(blocks: list[Block], model: Any, scores: np.ndarray, reason: str) -> Document:
+def _decided(blocks: list[Block], model: Any, scores: np.ndarray, reason: Text) -> Document:
     end = decision(model.classes_, scores, reason)
     return document(blocks, end, conclusion=end.conclusion)
 
@@ -68,7 +68,7 @@ def _committee_vote(model: Voting, row: pd.DataFrame) -> Document:
         Step("Step 2. Multiply by the weights, and add down each column"),
         Table(["", *model.classes_], [["support", *map(decimal, mean)]]),
     ]
-    return _decided(blocks, model, mean, "The most support decides")
+    return _decided(blocks, model, mean, Text("We choose the class with the most support."))
 
 
 def _bootstraps(model: Bagging) -> Table:
@@ -124,7 +124,7 @@ def _bagging_vote(model: Bagging, row: pd.DataFrame) -> Document:
             ["", *model.classes_], [["votes", *map(decimal, mean * n_trees)], ["mean", *map(decimal, mean)]]
         ),
     ]
-    return _decided(blocks, model, mean, "The most votes decide")
+    return _decided(blocks, model, mean, Text("We choose the class with the most votes."))
 
 
 def _alpha(model: AdaBoost, error: float, alpha: float) -> Block:
@@ -190,4 +190,4 @@ def _boosting_vote(model: AdaBoost, row: pd.DataFrame) -> Document:
         Step("Step 2. Add up the weights behind each class"),
         Table(["", *model.classes_], [["total", *map(decimal, model.votes(row)[0])]]),
     ]
-    return _decided(blocks, model, model.predict_proba(row)[0], "The largest total decides")
+    return _decided(blocks, model, model.predict_proba(row)[0], Text("We choose the largest total."))

@@ -162,12 +162,16 @@ def _probabilities(model: LogisticRegression, row: pd.DataFrame, sums: np.ndarra
 @narrate_prediction.register
 def _prediction(model: LinearClassifier, row: pd.DataFrame) -> Document:
     sums, scores = model.weighted_sum(row).ravel(), model.scores(row)[0]
-    blocks, rule = list(_weighted_sum(model, row, sums)), "The largest sum decides"
+    blocks, rule = list(_weighted_sum(model, row, sums)), Text("We choose the largest sum.")
     if isinstance(model, LogisticRegression):
         blocks += _probabilities(model, row, sums)
-        rule = "The largest probability decides"
+        rule = Text("We choose the largest probability.")
     elif len(sums) == 1:
         blocks.append(Step("Step 2. Compare the sum with the threshold, {}", model.threshold_))
-        rule = "It is above" if scores[1] > 0 else "It is below"
+        rule = (
+            Text("The sum is above the threshold.")
+            if scores[1] > 0
+            else Text("The sum is below the threshold.")
+        )
     verdict = decision(model.classes_, scores, rule)
     return document(left_out(model), blocks, verdict, conclusion=verdict.conclusion)

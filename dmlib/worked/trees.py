@@ -1,4 +1,4 @@
-"""Decision trees on the board: the contest between attributes at each node, and one row's way down."""
+"""The working of decision trees: the comparison of the attributes at each node, and the path of one row."""
 
 import math
 from collections.abc import Iterator
@@ -17,7 +17,8 @@ from dmlib.classification.trees.rules import Rule, condition, conditions
 from dmlib.engines.tree_columns import MISSING, Sample, new_rows
 from dmlib.features import original_values
 from dmlib.numerics import TIE
-from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, cut_short, document
+from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, document
+from dmlib.text.messages import message
 from dmlib.text.notation import decimal, latex, ratio, significant
 from dmlib.worked.decisions import decision
 from dmlib.worked.dispatch import narrate_fit, narrate_model, narrate_prediction
@@ -25,11 +26,11 @@ from dmlib.worked.dispatch import narrate_fit, narrate_model, narrate_prediction
 MOST_NODES = 4
 MOST_LINES = 12
 MOST_BRANCHES = 5
-NAMES = {"gini": "Gini index", "entropy": "entropy", "error": "error"}
+MEAN_IMPURITY = {"gini": Text("mean Gini"), "entropy": Text("mean entropy"), "error": Text("mean error")}
 
 
 def brief(text: Any) -> str:
-    """A condition or a rule's premise, cut short where it lists many values."""
+    """A condition or a rule's premise, shortened if it lists many values."""
     return shorten(str(text), 140, placeholder=" …")
 
 
@@ -41,39 +42,39 @@ def _counts(table: np.ndarray) -> str:
 def _impurity(counts: np.ndarray, criterion: str) -> Formula:
     """The node's impurity, written out in fractions if there are few classes."""
     present = counts[counts > 0]
-    shares = [latex(ratio(float(significant(n)), float(significant(counts.sum())))) for n in present]
+    proportions = [latex(ratio(float(significant(n)), float(significant(counts.sum())))) for n in present]
     written = {
-        "gini": "1" + "".join(rf" - \left({share}\right)^2" for share in shares),
-        "entropy": " ".join(rf"- {share} \log_2 {share}" for share in shares),
-        "error": f"1 - {shares[present.argmax()]}",
+        "gini": "1" + "".join(rf" - \left({proportion}\right)^2" for proportion in proportions),
+        "entropy": " ".join(rf"- {proportion} \log_2 {proportion}" for proportion in proportions),
+        "error": f"1 - {proportions[present.argmax()]}",
     }[criterion]
-    steps = ["I", *([written] if len(shares) <= 3 else []), decimal(CRITERIA[criterion](counts))]
+    steps = ["I", *([written] if len(proportions) <= 3 else []), decimal(CRITERIA[criterion](counts))]
     return Formula(" = ".join(steps))
 
 
-def _contest(header: list[Any], offers: list[tuple[float, list[Any]]]) -> Iterator[Block]:
-    """The attributes' offers from the best to the worst."""
-    offers = sorted(offers, key=lambda offer: -round(offer[0], 10))
-    yield Table(header, [line for _, line in offers[:MOST_LINES]])
-    if len(offers) > MOST_LINES:
-        yield Text("The other {} attributes do no better.", len(offers) - MOST_LINES)
-    if len(offers) > 1 and offers[0][0] - offers[1][0] < TIE:
-        yield Text("The best are tied, and a tie goes to the first column.")
+def _ranking(header: list[Any], lines: list[tuple[float, list[Any]]]) -> Iterator[Block]:
+    """A table of the candidate splits, from the best to the worst. Each line comes with its score."""
+    lines = sorted(lines, key=lambda line: -round(line[0], 10))
+    yield Table(header, [line for _, line in lines[:MOST_LINES]])
+    if len(lines) > MOST_LINES:
+        yield Text("These are the best {shown} of {total} attributes.", shown=MOST_LINES, total=len(lines))
+    if len(lines) > 1 and lines[0][0] - lines[1][0] < TIE:
+        yield Text("The best attributes are tied. We choose the one whose column comes first.")
 
 
-def _gains(title: str, tables: list[tuple[str, np.ndarray]], criterion: str) -> Iterator[Block]:
+def _gains(title: Text, tables: list[tuple[str, np.ndarray]], criterion: str) -> Iterator[Block]:
     counts = tables[0][1].sum(axis=0)
     before, gains = CRITERIA[criterion](counts), [gain(table, criterion) for _, table in tables]
-    offers = [
-        (won, [name, _counts(table), decimal(before - won), decimal(won)])
-        for (name, table), won in zip(tables, gains, strict=True)
+    lines = [
+        (gained, [name, _counts(table), decimal(before - gained), decimal(gained)])
+        for (name, table), gained in zip(tables, gains, strict=True)
     ]
     yield _impurity(counts, criterion)
-    yield from _contest([title, "counts in the branches", f"mean {NAMES[criterion]}", "gain"], offers)
+    yield from _ranking([title, Text("branch counts"), MEAN_IMPURITY[criterion], Text("gain")], lines)
 
 
 def _tests(model: CHAID, sample: Sample, rows: np.ndarray) -> Iterator[Block]:
-    offers = []
+    lines = []
     for split in model.offers(sample, rows):
         column, (statistic, freedom) = model.columns_[split.attribute], chi_square(split.table)
         ways = bonferroni(len(split.codes), len(split.table), column.ordered, MISSING in split.codes)
@@ -90,17 +91,17 @@ def _tests(model: CHAID, sample: Sample, rows: np.ndarray) -> Iterator[Block]:
             ways_shown,
             adjusted,
         ]
-        offers.append((split.merit, line))
+        lines.append((split.merit, line))
     header = [
-        "attribute",
-        "counts in the merged groups",
+        Text("attribute"),
+        Text("group counts"),
         Text(r"$\chi^2$"),
-        "d.f.",
-        "p",
-        "ways",
-        "adjusted p",
+        Text("d.f."),
+        Text("p"),
+        Text("groupings"),
+        Text("adjusted p"),
     ]
-    yield from _contest(header, offers)
+    yield from _ranking(header, lines)
 
 
 def _choice(model: TreeClassifier, sample: Sample, rows: np.ndarray) -> Iterator[Block]:
@@ -108,11 +109,11 @@ def _choice(model: TreeClassifier, sample: Sample, rows: np.ndarray) -> Iterator
         yield from _tests(model, sample, rows)
     elif isinstance(model, MultiwayTree):
         tables = [(model.columns_[split.attribute].name, split.table) for split in model.offers(sample, rows)]
-        yield from _gains("attribute", tables, "entropy")
+        yield from _gains(Text("attribute"), tables, "entropy")
     elif isinstance(model, DecisionTree):
         stumps = [best_split(model, sample, rows, j) for j in range(len(model.columns_))]
         tables = [(brief(condition(s, model.columns_, 1)), s.counts[1:]) for s in stumps if len(s) > 1]
-        yield from _gains("each attribute's best question", tables, model.criterion)
+        yield from _gains(Text("best split of each attribute"), tables, model.criterion)
 
 
 def _nodes(model: TreeClassifier, sample: Sample) -> Iterator[Block]:
@@ -120,43 +121,54 @@ def _nodes(model: TreeClassifier, sample: Sample) -> Iterator[Block]:
     splitting = np.flatnonzero(tree.branches)
     for step, node in enumerate(splitting[:MOST_NODES], start=1):
         rows = next(rows[nodes == node] for rows, nodes in tree.descend(sample.X) if node in nodes)
-        where = (
-            "Where " + " and ".join(map(str, conditions(tree, model.columns_, node))) if node else "The root"
-        )
-        yield Step("Step {}. {}: counts {}", step, brief(where), _counts(tree.counts[[node]]))
+        counts = _counts(tree.counts[[node]])
+        if node:
+            where = brief("; ".join(map(str, conditions(tree, model.columns_, node))))
+            yield Step("Step {step}. Where {where}: counts {counts}", step=step, where=where, counts=counts)
+        else:
+            yield Step("Step 1. The root: counts {counts}", counts=counts)
         yield from _choice(model, sample, rows)
         answers = [condition(tree, model.columns_, child).answer() for child in tree.children(node)]
         yield Text(
-            "Split on **{}**: {}.", model.columns_[tree.attribute[node]].name, brief("; ".join(answers))
+            "Split on **{name}**: {branches}.",
+            name=model.columns_[tree.attribute[node]].name,
+            branches=brief("; ".join(answers)),
         )
     if len(splitting) > MOST_NODES:
-        yield Text("The tree goes on in the same way, to {} splits in all.", len(splitting))
+        yield Text(
+            "The other splits are chosen in the same way. The tree has {count} splits.", count=len(splitting)
+        )
 
 
 def rule_table(rules: list[Rule]) -> Iterator[Block]:
     yield Step("The tree as rules")
     lines = [
         [
-            " AND ".join(map(brief, r.conditions)) or r.premise(),
+            message(" AND ").join(map(brief, r.conditions)) or r.premise(),
             r.label,
-            f"{significant(r.right)} of {significant(r.rows)}",
+            Text("{correct} of {rows}", correct=significant(r.right), rows=significant(r.rows)),
         ]
         for r in rules[:MOST_LINES]
     ]
-    yield Table(["IF", "THEN", "right"], lines)
-    yield from cut_short(MOST_LINES, len(rules), "rules")
+    yield Table([Text("IF"), Text("THEN"), Text("correct")], lines)
+    if len(rules) > MOST_LINES:
+        yield Text("These are the first {shown} of {total} rules.", shown=MOST_LINES, total=len(rules))
 
 
 def growth(model: TreeClassifier) -> list[Block]:
     """How the first splits were chosen."""
-    blocks: list[Block] = [Text("Counts are in the order ({}).", brief(", ".join(map(str, model.classes_))))]
+    classes = brief(", ".join(map(str, model.classes_)))
+    blocks: list[Block] = [Text("Counts are in the order ({classes}).", classes=classes)]
     if model.sample_ is None:
         blocks = [Text("This tree belongs to an ensemble, which chose its rows and their weights.")]
     else:
         blocks += _nodes(model, model.sample_)
     if (alpha := getattr(model, "ccp_alpha", None)) is not None:
         blocks.append(
-            Text(r"These are the splits that are left after pruning with $\alpha$ = {}.", significant(alpha))
+            Text(
+                r"These are the splits that remain after pruning with $\alpha$ = {alpha}.",
+                alpha=significant(alpha),
+            )
         )
     return blocks
 
@@ -180,7 +192,7 @@ def _steps(model: TreeClassifier, row: pd.DataFrame, x: np.ndarray, path: list[i
         j, taken = tree.attribute[parent], brief(condition(tree, model.columns_, node).answer())
         by_route = np.isnan(x[j]) or np.isnan(tree.threshold[parent])
         if by_route and np.nan_to_num(x[j], nan=MISSING) not in tree.codes_into(node):
-            taken = f"never seen here, so the largest branch: {taken}"
+            taken = message("never seen here, so the largest branch: {branch}", branch=taken)
         name = model.columns_[j].name
         yield [name, given.get(name, row.iloc[0, j]), taken, *map(significant, tree.counts[node])]
 
@@ -192,18 +204,18 @@ def _prediction(model: TreeClassifier, row: pd.DataFrame) -> Document:
     lines = list(_steps(model, row, x[0], tree.path(leaf)))
     if len(lines) > MOST_LINES:
         lines[MOST_LINES - 2 : -1] = [["…"] * len(lines[0])]
-    shares = [
+    proportions = [
         ratio(float(significant(n)), float(significant(tree.counts[leaf].sum()))) for n in tree.counts[leaf]
     ]
-    end = decision(model.classes_, tree.shares[leaf], "The largest share decides")
+    end = decision(model.classes_, tree.shares[leaf], Text("We choose the largest proportion."))
     return document(
-        Step("Step 1. Follow the branches, and count the training rows of each class that did the same"),
+        Step("Step 1. Follow the branches, and count the training rows of each class in each node"),
         Table(
-            ["asked", "value", "branch", *model.classes_],
-            [["(root)", "", "", *map(significant, tree.counts[0])], *lines],
+            [Text("attribute"), Text("value"), Text("branch"), *model.classes_],
+            [[Text("(root)"), "", "", *map(significant, tree.counts[0])], *lines],
         ),
         Step("Step 2. Read the leaf"),
-        Table(["", *model.classes_], [["share", *shares]]),
+        Table(["", *model.classes_], [[Text("proportion"), *proportions]]),
         end,
         conclusion=end.conclusion,
     )

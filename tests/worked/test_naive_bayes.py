@@ -24,6 +24,17 @@ def test_fractions_stay_unreduced_until_the_product(model):
     assert "| normal | 1/5 | 6/9 |" in explain(model).markdown()
 
 
+def test_a_long_product_takes_several_lines_and_its_result_has_the_last():
+    # Each class has the values -1, 0 and 1, so each density at 0 is 1/√(2π) = 0.39894.
+    X = np.tile([[-1], [0], [1]], (2, 6))
+    lines = [line.strip() for line in str(explain(NaiveBayes().fit(X, list("aaabbb")), [0] * 6)).splitlines()]
+    assert lines[lines.index("Class a:") + 2 :][:3] == [
+        "3/6 · 0.39894 · 0.39894 · 0.39894",
+        "· 0.39894 · 0.39894 · 0.39894",
+        "= 0.0020157",
+    ]
+
+
 def test_an_observation_may_take_any_shape(model):
     shapes = [pd.Series(TODAY), pd.DataFrame([TODAY]), ["rain", "hot", "high", False]]
     assert {str(explain(model, x)) for x in shapes} == {str(explain(model, TODAY))}
@@ -31,15 +42,15 @@ def test_an_observation_may_take_any_shape(model):
 
 def test_a_left_out_attribute_is_mentioned(model):
     text = str(explain(model, TODAY | {"outlook": "snow", "humidity": None}))
-    assert "outlook is left out of the product: this value was never seen" in text
-    assert "humidity is left out of the product: its value is missing" in text
+    assert "outlook is omitted from the product, because no training row has this value" in text
+    assert "humidity is omitted from the product, because its value is missing" in text
 
 
 def test_a_tie_is_called_a_tie_and_goes_where_the_model_sends_it():
     # Both products are 1/10, reached as 2/10 · 1/2 and as 8/10 · 1/8.
     model = NaiveBayes(alpha=0).fit([[v] for v in "uvuvvvvvvv"], list("bbaaaaaaaa"))
     working = explain(model, ["u"])
-    assert "a and b tie" in str(working)
+    assert "These classes are tied: a, b." in str(working)
     assert working.conclusion == model.predict([["u"]])[0] == "a"
 
 
