@@ -42,7 +42,6 @@ bench:  ## Time the methods, the reader and the grader beside their peers; leave
 	$(PYTHON) -m venv .venv/bench
 	$(BENCH) -m pip install --quiet --constraint requirements.txt -e ".[bench]"
 	$(BENCH) -m benchmarks.methods
-	$(BENCH) -m benchmarks.methods --times 10
 	$(BENCH) -m benchmarks.reading
 	$(BENCH) -m benchmarks.grading
 

@@ -1,4 +1,4 @@
-"""The three tables that the methods are timed on, at the course's size or larger."""
+"""The tables and baskets that the methods are timed on, at the course's size or larger."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.linalg import qr
 
 from dmlib import datasets
+from dmlib.association import table_baskets
 
 TARGETS = {"pixels": "skin", "radar": "emitter", "churn": "churn"}
 
@@ -16,7 +17,6 @@ TARGETS = {"pixels": "skin", "radar": "emitter", "churn": "churn"}
 class Workload:
     """Standardised rows to fit on, and a further 25% to predict."""
 
-    name: str
     X: np.ndarray
     y: np.ndarray
     X_new: np.ndarray
@@ -31,9 +31,9 @@ def _independent_columns(X: np.ndarray) -> np.ndarray:
 @cache
 def workload(name: str, times: int) -> Workload:
     """A larger table is simulated by repeating the rows, with a little noise in each many-valued column."""
-    table = getattr(datasets, name)().dropna()
-    y = pd.factorize(table.pop(TARGETS[name]), sort=True)[0]
-    X = _independent_columns(pd.get_dummies(table, drop_first=True).to_numpy(float))
+    complete = getattr(datasets, name)().dropna()
+    y = pd.factorize(complete.pop(TARGETS[name]), sort=True)[0]
+    X = _independent_columns(pd.get_dummies(complete, drop_first=True).to_numpy(float))
     rng = np.random.RandomState(0)
     if times > 1:
         spread = np.array([0.1 * column.std() * (len(np.unique(column)) > 2) for column in X.T])
@@ -43,15 +43,35 @@ def workload(name: str, times: int) -> Workload:
         X[:, whole] = X[:, whole].round()
     X = (X - X.mean(axis=0)) / X.std(axis=0)
     fit, new = np.split(rng.permutation(len(X)), [len(X) * 4 // 5])
-    return Workload(name, X[fit], y[fit], X[new], y[new])
+    return Workload(X[fit], y[fit], X[new], y[new])
+
+
+@cache
+def wide(rows: int) -> Workload:
+    """Simulated rows of 3000 columns, of which the first 30 differ between two classes."""
+    rng = np.random.RandomState(0)
+    y = np.arange(rows * 5 // 4) % 2
+    X = rng.standard_normal((len(y), 3000))
+    X[:, :30] += 2 * y[:, None]
+    return Workload(X[:rows], y[:rows], X[rows:], y[rows:])
+
+
+def rows(name: str, times: int, count: int) -> np.ndarray:
+    """The first rows of a workload, for a method whose time or memory is quadratic."""
+    w = workload(name, times)
+    return np.vstack([w.X, w.X_new])[:count]
+
+
+@cache
+def table(name: str, times: int) -> pd.DataFrame:
+    """One of the course's tables, with its text and missing values, repeated."""
+    return pd.concat([getattr(datasets, name)()] * times, ignore_index=True)
 
 
 @cache
 def baskets(name: str, times: int) -> list[list[str]]:
     """Sparse baskets of retail categories, or the dense attribute=value items of the churn table."""
-    from dmlib.association import table_baskets
-
-    if name == "dense":
+    if name == "churn":
         return [sorted(basket) for basket in table_baskets(datasets.churn())] * times
     category = datasets.journey_items()["product_category"].to_dict()
     return [
