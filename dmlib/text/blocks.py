@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from dmlib.text.language import translated
 from dmlib.text.notation import cell_text, plain_maths
 
 
@@ -33,6 +34,7 @@ class Text:
     values: tuple[str, ...]
 
     def __init__(self, template: str, /, *values: Any, **named: Any) -> None:
+        template = translated(template)
         if named:
             slot = re.compile(rf"\{{({'|'.join(named)})\}}")
             values, template = tuple(named[name] for name in slot.findall(template)), slot.sub("{}", template)
