@@ -1,8 +1,9 @@
 """Principal component analysis (aula 10)."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
@@ -11,7 +12,7 @@ from dmlib.validation import check_count, check_number, matrix, numeric_input
 
 __all__ = ["PCA"]
 
-MANY_COLUMNS = 200  # past this, a table that is wider than it is long gets no covariance matrix
+MANY_COLUMNS = 200  # with more columns than this and than rows, no covariance matrix is computed
 FIRST_ROWS = 8  # kept to show how scores are found
 
 
@@ -29,32 +30,43 @@ class PCA(TransformerMixin, BaseEstimator):
     variance along :math:`w`. With ``standardize``, each column is first divided by its standard deviation, which
     makes :math:`S` the correlation matrix; a constant column stays at 0. Variances divide by :math:`n - 1`.
 
-    ``n_components`` is how many to keep (by default, all), or a share below 1 of the variance that they must
+    ``n_components`` is how many to keep (by default, all), or a proportion below 1 of the variance that they must
     reach. ``components_`` has one in each row, signed so that its entry of largest size is positive (the first,
     if they tie). ``eigenvalues_`` holds the variances of all of them, kept or not.
 
+    >>> from dmlib.reduction import PCA
     >>> model = PCA().fit([[1, 2], [3, 6], [5, 4]])
     >>> model.explained_variance_.round(3), model.components_[0].round(3)
     (array([6., 2.]), array([0.707, 0.707]))
     """
 
-    covariance_: Any  # None for a wide table
+    covariance_: np.ndarray | None  # None for a wide table
 
     def __init__(self, n_components: float | None = None, standardize: bool = False) -> None:
         self.n_components = n_components
         self.standardize = standardize
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Centre the columns, scale them if asked to, and find the components."""
-        X = numeric_input(self, X, fitting=True)
-        self.mean_, centred = deviations(X)
-        wide = X.shape[1] > max(len(X), MANY_COLUMNS)
-        self.eigenvalues_, vectors = self._from_rows(centred) if wide else self._from_covariance(centred)
-        shares = self.eigenvalues_ / self.eigenvalues_.sum()
-        self.n_components_ = k = self._how_many(shares)
+        rows = numeric_input(self, X, fitting=True)
+
+        # Step 1. Subtract each column's mean.
+        self.mean_, centred = deviations(rows)
+
+        # Step 2. Find the eigenvalues and eigenvectors of the covariance (or correlation) matrix.
+        is_wide = rows.shape[1] > max(len(rows), MANY_COLUMNS)
+        self.eigenvalues_, vectors = self._from_rows(centred) if is_wide else self._from_covariance(centred)
+
+        # Step 3. Keep the k eigenvectors with the largest eigenvalues.
+        proportions = self.eigenvalues_ / self.eigenvalues_.sum()
+        k = self._how_many(proportions)
+        self.n_components_ = k
         self.components_ = _signed(vectors[:k])
-        self.explained_variance_, self.explained_variance_ratio_ = self.eigenvalues_[:k], shares[:k]
-        self.n_samples_, self.first_rows_ = len(X), X[:FIRST_ROWS].copy()
+        self.explained_variance_ = self.eigenvalues_[:k]
+        self.explained_variance_ratio_ = proportions[:k]
+
+        self.n_samples_ = len(rows)
+        self.first_rows_ = rows[:FIRST_ROWS].copy()
         return self
 
     def _set_scale(self, squares: np.ndarray, n: int) -> None:
@@ -67,8 +79,9 @@ class PCA(TransformerMixin, BaseEstimator):
 
     def _from_covariance(self, centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The eigenvalues from the largest, and an eigenvector in each row."""
+        n = len(centred)
         with np.errstate(over="ignore", invalid="ignore"):
-            scatter, n = centred.T @ centred, len(centred)
+            scatter = centred.T @ centred
         self._set_scale(scatter.diagonal(), n)
         self.covariance_ = scatter / (n - 1) / np.outer(self.scale_, self.scale_)
         values, vectors = np.linalg.eigh(self.covariance_)
@@ -81,19 +94,19 @@ class PCA(TransformerMixin, BaseEstimator):
         self.covariance_ = None
         return singular**2 / (len(centred) - 1), vectors
 
-    def _how_many(self, shares: np.ndarray) -> int:
-        wanted = len(shares) if self.n_components is None else self.n_components
+    def _how_many(self, proportions: np.ndarray) -> int:
+        wanted = len(proportions) if self.n_components is None else self.n_components
         if isinstance(wanted, float | np.floating) and 0 < wanted < 1:
-            return int((shares.cumsum() >= wanted - 1e-12).argmax()) + 1
+            return int((proportions.cumsum() >= wanted - 1e-12).argmax()) + 1
         check_count("n_components", wanted)
-        check_number("n_components", wanted, 1, len(shares))
+        check_number("n_components", wanted, 1, len(proportions))
         return int(wanted)
 
-    def transform(self, X: Any) -> np.ndarray:
+    def transform(self, X: ArrayLike) -> np.ndarray:
         """The scores: each row's coordinates along the components."""
         return (numeric_input(self, X, fitting=False) - self.mean_) @ (self.components_ / self.scale_).T
 
-    def inverse_transform(self, X: Any) -> np.ndarray:
+    def inverse_transform(self, X: ArrayLike) -> np.ndarray:
         """Rows rebuilt from their scores, in the original units."""
         check_is_fitted(self)
         scores = matrix(X)
@@ -101,7 +114,7 @@ class PCA(TransformerMixin, BaseEstimator):
             raise ValueError(f"Each row needs {self.n_components_} scores, not {scores.shape[1]}.")
         return scores @ self.components_ * self.scale_ + self.mean_
 
-    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
         """PC1, PC2, and so on. With them, ``set_output(transform="pandas")`` gives the scores as a DataFrame."""
         check_is_fitted(self)
         return np.array([f"PC{j + 1}" for j in range(self.n_components_)], dtype=object)

@@ -1,65 +1,57 @@
-"""Apriori: the frequent itemsets, found one size at a time."""
+"""Apriori: the frequent itemsets, found one size at a time (lecture 1).
 
-import gc
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from itertools import chain, combinations, islice
-from math import ceil, comb
-from numbers import Real
-from typing import Any, Self
+The three steps of a pass (join, prune and count) are in ``candidates.py``, and the rules are in ``rules.py``.
+"""
+
+from collections.abc import Iterator
+from itertools import chain, combinations, islice, pairwise
+from math import ceil
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from dmlib.association.baskets import Itemset, Level, exact, holders
-from dmlib.association.candidates import (
-    count_candidates,
-    next_level,
-    number_of_joins,
-    one_long_itemset,
-)
+from dmlib.association.baskets import Baskets, Itemset, Level, exact, item_positions
+from dmlib.association.candidates import join, number_of_joins, one_pass
 from dmlib.association.constraints import Constraint
+from dmlib.association.limits import SearchLimits, check_confidence
 from dmlib.association.rules import find_rules
-from dmlib.engines.bitsets import bitset
+from dmlib.engines.bitsets import BasketCounter
+from dmlib.engines.garbage_collection import collector_paused
 from dmlib.validation import check_count, check_limit
 
-CANDIDATES_PER_ITEMSET = 10  # one pass may join this many times max_itemsets
 
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Itemsets form no reference cycles, and Python would spend a third of the time looking for some."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-def _check_share(name: str, value: Any, *, zero: bool) -> None:
-    if not isinstance(value, Real) or isinstance(value, bool) or not 0 <= float(value) <= 1:
-        raise ValueError(
-            f"{name} is a share from 0 to 1, not {value!r}. Write 0.05 for 5%"
-            + ("." if zero else ", or 5 / len(baskets) for a count of 5.")
-        )
-    if value == 0 and not zero:
-        raise ValueError(f"{name} must be above 0, or itemsets that nobody bought would be frequent.")
+def apriori(frequent: Level, baskets: BasketCounter, min_count: int, limits: SearchLimits) -> Iterator[Level]:
+    """L1, L2 and so on: the frequent itemsets of each size, with their counts. ``frequent`` starts as L1."""
+    size = 1
+    n_found = 0
+    while frequent:
+        n_found += len(frequent)
+        limits.check_itemsets(n_found)
+        yield frequent
+        if size == limits.max_length:
+            return
+        limits.check_candidates(frequent)
+        candidates = one_pass(frequent, baskets)
+        kept = ((itemset, count) for itemset, count in candidates if count >= min_count)
+        frequent = dict(islice(kept, limits.max_itemsets))  # a longer level would be over the limit
+        size += 1
 
 
 class Apriori(BaseEstimator):
-    """Find every itemset whose support, its share of the baskets, is at least ``min_support``.
+    """Finds every itemset whose support is at least ``min_support``.
 
+    The support of an itemset is the number of baskets that contain it, divided by the number of baskets.
     An itemset exactly at the threshold is frequent. ``max_length`` stops the search at itemsets of that size.
-    ``max_itemsets`` guards the memory, of which an itemset takes about 1 KB: ``fit`` gives up as soon as it
-    knows of more frequent itemsets than that, or of ten times as many candidates of one size.
+    ``max_itemsets`` limits the memory, of which an itemset takes about 1 KB: ``fit`` raises an error as soon
+    as it knows of more frequent itemsets than that, or of ten times as many candidates of one size.
 
     After ``fit``, ``itemsets_`` has the columns ``itemset`` (a frozenset), ``count`` and ``support``, sorted by
-    size and then by items. ``levels_`` holds the same counts as one dict for each size: L1, L2 and on.
+    size and then by items. ``levels_`` holds the same counts as one dict for each size: L1, L2 and so on.
 
+    >>> from dmlib.association import Apriori
     >>> model = Apriori(min_support=0.5).fit([[1, 3, 4], [2, 3, 5], [1, 2, 3, 5], [2, 5]])
     >>> model.levels_[1:]
     [{(1, 3): 2, (2, 3): 2, (2, 5): 3, (3, 5): 2}, {(2, 3, 5): 2}]
@@ -74,81 +66,40 @@ class Apriori(BaseEstimator):
         self.max_length = max_length
         self.max_itemsets = max_itemsets
 
-    @_collector_paused()
-    def fit(self, baskets: Iterable[Iterable[Any]], y: None = None) -> Self:
+    @collector_paused()
+    def fit(self, baskets: Baskets, y: None = None) -> Self:
         """Mine the baskets. An item counts once in a basket, and an empty basket counts in the total."""
-        _check_share("min_support", self.min_support, zero=False)
-        check_count("max_itemsets", self.max_itemsets)
-        check_limit("max_length", self.max_length)
-        positions, n = holders(baskets)
-        min_count = max(1, ceil(exact(self.min_support) * n))
-        self.levels_, self.bitsets_ = self._search(positions, min_count)
-        self.n_baskets_, self.min_count_ = n, min_count
-        self.item_counts_ = {item: len(held) for item, held in positions.items()}
-        counts = np.fromiter(chain.from_iterable(level.values() for level in self.levels_), dtype=np.int64)
-        itemsets = np.fromiter(map(frozenset, chain.from_iterable(self.levels_)), dtype=object)
-        self.itemsets_ = pd.DataFrame({"itemset": itemsets, "count": counts, "support": counts / n})
+        limits = SearchLimits(self.min_support, self.max_length, self.max_itemsets)
+        positions, n_baskets = item_positions(baskets)
+        min_count = max(1, ceil(exact(self.min_support) * n_baskets))
+
+        # The first pass counts the single items. Only the frequent ones are needed afterwards.
+        item_counts = {item: len(rows) for item, rows in positions.items()}
+        first_level: Level = {(item,): count for item, count in item_counts.items() if count >= min_count}
+        needed = {} if self.max_length == 1 else {item: positions[item] for (item,) in first_level}
+        counter = BasketCounter(needed, n_baskets)
+        limits.check_subsets(len(counter.greedy_itemset(min_count)))
+
+        self.levels_ = list(apriori(first_level, counter, min_count, limits))
+        self.itemsets_ = _itemset_table(self.levels_, n_baskets)
+        self.item_counts_ = item_counts
+        self.counter_ = counter
+        self.n_baskets_ = n_baskets
+        self.min_count_ = min_count
         return self
 
-    def _search(self, positions: dict[Any, list[int]], min_count: int) -> tuple[list[Level], dict[Any, int]]:
-        level: Level = {(item,): len(held) for item, held in positions.items() if len(held) >= min_count}
-        self._check_size(len(level), level)
-        bitsets = {} if self.max_length == 1 else {item: bitset(positions[item]) for (item,) in level}
-        length = len(one_long_itemset(bitsets, min_count))
-        self._check_size(sum(comb(length, k + 1) for k in range(min(length, self.max_length or length))), {})
-        levels, found = [level], len(level)
-        while level and len(levels) != self.max_length:
-            level = dict(islice(next_level(level, bitsets, min_count), self.max_itemsets - found + 1))
-            levels.append(level)
-            found += len(level)
-            self._check_size(found, level)
-        return [level for level in levels if level], bitsets
-
-    def _check_size(self, found: int, level: Level) -> None:
-        """Give up if too many itemsets are known to be frequent, or if joining this level would take too long."""
-        if found > self.max_itemsets:
-            trouble = f"more than {self.max_itemsets:,} itemsets are frequent"
-        elif len(next(iter(level), ())) == self.max_length:
-            return
-        elif (joins := number_of_joins(level)) > CANDIDATES_PER_ITEMSET * self.max_itemsets:
-            trouble = f"one pass has {joins:,} candidates"
-        else:
-            return
-        raise ValueError(
-            f"At min_support={self.min_support}, {trouble}. Raise min_support, or set a small max_length; "
-            "or raise max_itemsets, if you have the time and the memory."
-        )
-
     def passes(self) -> Iterator[Iterator[tuple[Itemset, int | None]]]:
-        """The search replayed: for each size, every candidate and its count, which is None if it was pruned."""
+        """Replay the search: for each size, every candidate and its count, which is None if it was pruned."""
         check_is_fitted(self)
         yield (((item,), count) for item, count in self.item_counts_.items())
         for size, level in enumerate(self.levels_, start=1):
             if size != self.max_length and number_of_joins(level):
-                yield count_candidates(level, self.bitsets_)
+                yield self._replay(level)
 
-    def closed(self) -> pd.DataFrame:
-        """The rows of ``itemsets_`` that have no superset with the same count."""
-        return self._without_superset(same_count=True)
-
-    def maximal(self) -> pd.DataFrame:
-        """The rows of ``itemsets_`` that have no frequent superset."""
-        return self._without_superset(same_count=False)
-
-    def _without_superset(self, *, same_count: bool) -> pd.DataFrame:
-        """If any superset would do, one with a single item more does. So each itemset strikes out those below it."""
-        check_is_fitted(self)
-        if len(self.levels_) == self.max_length and number_of_joins(self.levels_[-1]):
-            raise ValueError("max_length cut the search short, so supersets are unknown: fit without it.")
-        struck = {
-            subset
-            for smaller, level in zip(self.levels_, self.levels_[1:], strict=False)
-            for itemset, count in level.items()
-            for subset in combinations(itemset, len(itemset) - 1)
-            if not same_count or smaller[subset] == count
-        }
-        kept = [itemset not in struck for itemset in chain.from_iterable(self.levels_)]
-        return self.itemsets_.loc[kept].reset_index(drop=True)
+    def _replay(self, frequent: Level) -> Iterator[tuple[Itemset, int | None]]:
+        counts = dict(one_pass(frequent, self.counter_))
+        for candidate in join(frequent):
+            yield candidate, counts.get(candidate)
 
     def rules(
         self,
@@ -169,17 +120,46 @@ class Apriori(BaseEstimator):
         - ``leverage`` = P(X and Y) - P(X) P(Y)
         - ``conviction`` = (1 - P(Y)) / (1 - confidence), infinite for a rule that never fails.
 
-        ``body`` and ``head`` each take the exact items of that side, or a function that says whether an itemset
-        will do, such as :func:`total_price`. ``max_head`` limits the number of items in the head. Meeting more
+        ``body`` and ``head`` each take the exact items of that side, or a function that accepts or rejects an
+        itemset, such as :func:`total_price`. ``max_head`` limits the number of items in the head. Finding more
         than ``max_rules`` confident rules, before any function filters them, is an error.
 
-        >>> from dmlib.association import format_rules
+        >>> from dmlib.association import Apriori, format_rules
         >>> model = Apriori(0.5).fit(map(set, ["ABC", "AC", "AD", "BEF"]))
         >>> print(format_rules(model.rules(0.5, head={"C"})))
         A => C [50%, 66.7%]
         """
         check_is_fitted(self)
-        _check_share("min_confidence", min_confidence, zero=True)
+        check_confidence(min_confidence)
         check_count("max_rules", max_rules)
         check_limit("max_head", max_head)
         return find_rules(self, exact(min_confidence), body, head, max_head, max_rules)
+
+    def closed(self) -> pd.DataFrame:
+        """The rows of ``itemsets_`` that have no superset with the same count."""
+        return self._without_superset(same_count=True)
+
+    def maximal(self) -> pd.DataFrame:
+        """The rows of ``itemsets_`` that have no frequent superset."""
+        return self._without_superset(same_count=False)
+
+    def _without_superset(self, *, same_count: bool) -> pd.DataFrame:
+        """If an itemset has such a superset, it has one with exactly one more item. So only those are checked."""
+        check_is_fitted(self)
+        if len(self.levels_) == self.max_length and number_of_joins(self.levels_[-1]):
+            raise ValueError("max_length cut the search short, so supersets are unknown: fit without it.")
+        has_superset = {
+            subset
+            for smaller, larger in pairwise(self.levels_)
+            for superset, count in larger.items()
+            for subset in combinations(superset, len(superset) - 1)
+            if not same_count or smaller[subset] == count
+        }
+        kept = [itemset not in has_superset for itemset in chain.from_iterable(self.levels_)]
+        return self.itemsets_.loc[kept].reset_index(drop=True)
+
+
+def _itemset_table(levels: list[Level], n_baskets: int) -> pd.DataFrame:
+    itemsets = np.fromiter(map(frozenset, chain.from_iterable(levels)), dtype=object)
+    counts = np.fromiter(chain.from_iterable(level.values() for level in levels), dtype=np.int64)
+    return pd.DataFrame({"itemset": itemsets, "count": counts, "support": counts / n_baskets})

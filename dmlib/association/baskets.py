@@ -1,38 +1,41 @@
-"""Baskets as the miner needs them: for each item, the baskets that hold it."""
+"""Reading baskets: checks on their form, and the baskets that contain each item."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from fractions import Fraction
-from typing import Any
+from itertools import count
 
 import numpy as np
 import pandas as pd
 
-Itemset = tuple[Any, ...]  # its items are in the order of in_order()
+Item = Hashable  # usually a name or a number
+Baskets = Iterable[Iterable[Item]]
+Itemset = tuple[Item, ...]  # its items are in the order of in_order()
 Level = dict[Itemset, int]  # the frequent itemsets of one size, in order, with their counts
 
 
-def in_order(items: Iterable[Any]) -> list[Any]:
+def in_order(items: Iterable[Item]) -> list[Item]:
     """The items sorted; by type and text if they cannot be compared, as numbers and words cannot."""
-    items = list(items)
+    listed: list = list(items)
     try:
-        return sorted(items)
+        return sorted(listed)
     except TypeError:
-        return sorted(items, key=lambda item: (type(item).__name__, str(item)))
+        return sorted(listed, key=lambda item: (type(item).__name__, str(item)))
 
 
-def exact(number: Any) -> Fraction:
+def exact(number: float) -> Fraction:
     """The fraction that a float stands for. In floats, 0.28 of 25 baskets is more than 7.
 
+    >>> from dmlib.association.baskets import exact
     >>> exact(0.28) * 25, exact(5 / 7)
     (Fraction(7, 1), Fraction(5, 7))
     """
     return Fraction(str(number)).limit_denominator(10**9)
 
 
-def _refuse_tables(baskets: Any) -> None:
-    flags = isinstance(baskets, np.ndarray) and baskets.ndim == 2 and np.isin(baskets, [0, 1]).all()
-    if isinstance(baskets, pd.DataFrame) or flags:
+def _refuse_tables(baskets: Baskets) -> None:
+    is_one_hot = isinstance(baskets, np.ndarray) and baskets.ndim == 2 and np.isin(baskets, [0, 1]).all()
+    if isinstance(baskets, pd.DataFrame) or is_one_hot:
         raise ValueError(
             "A table is not a list of baskets. If its columns are attributes, use table_baskets(table). If "
             "they are items, marked 0 or 1, use [table.columns[row] for row in table.to_numpy(bool)]."
@@ -41,7 +44,7 @@ def _refuse_tables(baskets: Any) -> None:
         raise ValueError(f"Give a list of baskets, each a list of items, not a {type(baskets).__name__}.")
 
 
-def as_sets(baskets: Iterable[Iterable[Any]]) -> Iterator[set[Any]]:
+def as_sets(baskets: Baskets) -> Iterator[set[Item]]:
     """Each basket as a set, so that an item bought twice counts once."""
     _refuse_tables(baskets)
     for position, basket in enumerate(baskets):
@@ -58,16 +61,26 @@ def as_sets(baskets: Iterable[Iterable[Any]]) -> Iterator[set[Any]]:
             ) from None
 
 
-def holders(baskets: Iterable[Iterable[Any]]) -> tuple[dict[Any, list[int]], int]:
-    """The positions of the baskets that hold each item, and the number of baskets, empty ones included."""
-    positions, n = defaultdict(list), 0
-    for n, basket in enumerate(as_sets(baskets), start=1):
-        position = n - 1
-        for item in basket:
-            positions[item].append(position)
-    if n == 0:
+def item_positions(baskets: Baskets) -> tuple[dict[Item, np.ndarray], int]:
+    """The positions of the baskets that contain each item, and the number of baskets, empty ones included."""
+    number_of: dict[Item, int] = defaultdict(count().__next__)  # each new item gets the next number
+    sizes = []
+    items: list[Item] = []
+    for basket in as_sets(baskets):
+        sizes.append(len(basket))
+        items += basket
+    if not sizes:
         raise ValueError("There are no baskets.")
-    for item, held in positions.items():
+    numbers = np.fromiter(map(number_of.__getitem__, items), np.int64, len(items))
+    by_item = numbers.astype(np.min_scalar_type(len(number_of))).argsort(
+        kind="stable"
+    )  # small types sort faster
+    rows = np.repeat(np.arange(len(sizes)), sizes)[by_item]
+    edges = [0, *np.bincount(numbers).cumsum().tolist()]
+    positions = {item: rows[edges[i] : edges[i + 1]] for item, i in number_of.items()}
+    for item, found_in in positions.items():
         if pd.isna(item):
-            raise ValueError(f"Basket {held[0]} has a missing item ({item}): drop the missing values first.")
-    return {item: positions[item] for item in in_order(positions)}, n
+            raise ValueError(
+                f"Basket {found_in[0]} has a missing item ({item}): drop the missing values first."
+            )
+    return {item: positions[item] for item in in_order(positions)}, len(sizes)

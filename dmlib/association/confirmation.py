@@ -1,28 +1,35 @@
 """From many rules to a few that can be reported: pruning, held-out baskets, and a baseline with no association."""
 
-from collections.abc import Callable, Iterable
-from functools import cache, reduce
-from itertools import combinations
-from operator import and_
-from typing import Any
+from collections.abc import Iterable
+from functools import cache
+from itertools import combinations, groupby
 
 import numpy as np
 import pandas as pd
 
-from dmlib.association.baskets import as_sets, holders, in_order
-from dmlib.engines.bitsets import bitset
+from dmlib.association.baskets import Baskets, Item, as_sets, in_order, item_positions
+from dmlib.engines.bitsets import BasketCounter
 from dmlib.evaluation import proportion_interval
 from dmlib.validation import check_number
 
-Baskets = Iterable[Iterable[Any]]
-TRADES_PER_BASKET = 5
+EXCHANGES_PER_BASKET = 5
 
 
-def _counter(baskets: Baskets) -> Callable[[frozenset], int]:
-    """A function that counts the baskets that contain an itemset. All of them contain the empty one."""
-    positions, n = holders(baskets)
-    bits = cache(lambda item: bitset(positions[item]) if item in positions else 0)
-    return cache(lambda itemset: reduce(and_, map(bits, itemset), (1 << n) - 1).bit_count())
+def _counts(baskets: Baskets, itemsets: Iterable[frozenset]) -> dict[frozenset, int]:
+    """The number of baskets that contain each itemset, and the empty itemset, which all of them contain."""
+    positions, n_baskets = item_positions(baskets)
+    counts = dict.fromkeys(itemsets, 0)
+    possible = [tuple(itemset) for itemset in counts if itemset and itemset <= positions.keys()]
+    counter = BasketCounter({item: positions[item] for item in set().union(*possible)}, n_baskets)
+    for _, same_size in groupby(sorted(possible, key=len), key=len):
+        counts.update((frozenset(itemset), count) for itemset, count in counter.count(same_size))
+    counts[frozenset()] = n_baskets
+    return counts
+
+
+def _subsets(body: frozenset) -> list[frozenset]:
+    """All the subsets of a body, from the empty one to the body itself."""
+    return [frozenset(part) for size in range(len(body) + 1) for part in combinations(body, size)]
 
 
 def prune_rules(rules: pd.DataFrame, baskets: Baskets, min_improvement: float = 0.05) -> pd.DataFrame:
@@ -33,34 +40,36 @@ def prune_rules(rules: pd.DataFrame, baskets: Baskets, min_improvement: float = 
     improvement is above ``min_improvement``. Then, of the rules with the same items, such as A => B and B => A,
     only the most confident stays: the first, if they tie.
 
-    >>> from dmlib.association import Apriori, format_rules
+    >>> from dmlib.association import Apriori, format_rules, prune_rules
     >>> baskets = list(map(set, ["ABC", "ABC", "AC", "C", "D", "D"]))
     >>> print(format_rules(prune_rules(Apriori(0.3).fit(baskets).rules(head={"C"}), baskets)))
     A => C [50%, 100%]
     B => C [33.3%, 100%]
     """
     check_number("min_improvement", min_improvement, 0, 1)
-    count = _counter(baskets)
-    best: dict[frozenset, tuple[float, int]] = {}
-    for position, (body, head) in enumerate(zip(rules["antecedent"], rules["consequent"], strict=True)):
-        if not count(body):
+    sides = list(zip(rules["antecedent"], rules["consequent"], strict=True))
+    subsets = cache(_subsets)
+    needed = {itemset for body, head in sides for part in subsets(body) for itemset in (part, part | head)}
+    counts = _counts(baskets, needed)
+    best: dict[frozenset, tuple[float, int]] = {}  # for each itemset, its best rule's confidence and position
+    for position, (body, head) in enumerate(sides):
+        if not counts[body]:
             raise ValueError(
                 f"No basket has {in_order(body)}: give the baskets that the rules were mined from."
             )
-        parts = (frozenset(part) for size in range(len(body)) for part in combinations(body, size))
-        confidence, simpler = count(body | head) / count(body), max(count(p | head) / count(p) for p in parts)
-        improves = round(confidence - simpler, 12) > min_improvement
+        *simpler_confidences, confidence = (counts[part | head] / counts[part] for part in subsets(body))
+        improves = round(confidence - max(simpler_confidences), 12) > min_improvement
         if improves and confidence > best.get(body | head, (0, 0))[0]:
             best[body | head] = confidence, position
     return rules.iloc[sorted(position for _, position in best.values())]
 
 
 def _ratio_limit(
-    top: pd.Series, top_limit: np.ndarray, bottom: pd.Series, bottom_limit: np.ndarray
+    numerator: pd.Series, numerator_limit: np.ndarray, denominator: pd.Series, denominator_limit: np.ndarray
 ) -> pd.Series:
     """The factor between a ratio and one of its limits, from the limits of its two parts on that side."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        return np.exp(np.hypot(np.log(top_limit / top), np.log(bottom_limit / bottom)))
+        return np.exp(np.hypot(np.log(numerator_limit / numerator), np.log(denominator_limit / denominator)))
 
 
 def confirm_rules(
@@ -78,19 +87,26 @@ def confirm_rules(
     :math:`1 - (1 - level)/m` (Bonferroni's correction), so that ``level`` holds for all of them together.
     The baskets are assumed to be independent.
 
+    >>> import pandas as pd
+    >>> from dmlib.association import confirm_rules
     >>> rule = pd.DataFrame({"antecedent": [frozenset("A")], "consequent": [frozenset("B")]})
     >>> result = confirm_rules(rule, [{"A", "B"}] * 8 + [{"A"}] * 2 + [{"B"}] * 12 + [{"C"}] * 78)
     >>> result[["confidence", "lift", "lift_low", "confirmed"]].round(2)
        confidence  lift  lift_low  confirmed
     0         0.8   4.0      2.17       True
     """
-    count, table = _counter(baskets), rules[["antecedent", "consequent"]].copy()
-    bodies, heads, n = table["antecedent"], table["consequent"], count(frozenset())
+    table = rules[["antecedent", "consequent"]].copy()
+    bodies = table["antecedent"]
+    heads = table["consequent"]
+    wholes = [body | head for body, head in zip(bodies, heads, strict=True)]
+    counts = _counts(baskets, [*bodies, *heads, *wholes])
+    n = counts[frozenset()]
     level = 1 - (1 - level) / max(len(rules), 1) if joint else level
-    table["body_count"] = bodies.map(count).astype(int)
-    table["count"] = np.array([count(body | head) for body, head in zip(bodies, heads, strict=True)], int)
-    head_count = heads.map(count).astype(int)
-    c, h = table["count"] / table["body_count"], head_count / n
+    table["body_count"] = bodies.map(counts.get).astype(int)
+    table["count"] = np.array([counts[whole] for whole in wholes], int)
+    head_count = heads.map(counts.get).astype(int)
+    c = table["count"] / table["body_count"]
+    h = head_count / n
     c_low, c_high = proportion_interval(table["count"], table["body_count"], level)
     h_low, h_high = proportion_interval(head_count, n, level)
     lift = c / h
@@ -100,19 +116,24 @@ def confirm_rules(
     return table.assign(lift=lift, lift_low=low, lift_high=high, confirmed=low > min_lift)
 
 
-def shuffle_baskets(baskets: Baskets, random_state: int = 0) -> list[set[Any]]:
+def shuffle_baskets(baskets: Baskets, random_state: int = 0) -> list[set[Item]]:
     """Simulated baskets in which each basket keeps its size and each item its count, but items meet at random.
 
     Pairs of baskets repeatedly redistribute the items that only one of the two has. Large baskets contain many
     pairs of items, so lifts here are often above 1: a real rule should have a higher lift than it has here.
 
+    >>> from dmlib.association import shuffle_baskets
     >>> [len(basket) for basket in shuffle_baskets(map(set, ["ABC", "AD", "E"]))]
     [3, 2, 1]
     """
-    shuffled, rng = list(as_sets(baskets)), np.random.RandomState(random_state)
-    for i, j in rng.randint(max(len(shuffled), 1), size=(TRADES_PER_BASKET * len(shuffled), 2)).tolist():
-        common, others = shuffled[i] & shuffled[j], in_order(shuffled[i] ^ shuffled[j])
+    shuffled = list(as_sets(baskets))
+    rng = np.random.RandomState(random_state)
+    pairs = rng.randint(max(len(shuffled), 1), size=(EXCHANGES_PER_BASKET * len(shuffled), 2))
+    for i, j in pairs.tolist():
+        common = shuffled[i] & shuffled[j]
+        others = in_order(shuffled[i] ^ shuffled[j])
         rng.shuffle(others)
-        cut = len(shuffled[i]) - len(common)
-        shuffled[i], shuffled[j] = common.union(others[:cut]), common.union(others[cut:])
+        n_for_first = len(shuffled[i]) - len(common)
+        shuffled[i] = common.union(others[:n_for_first])
+        shuffled[j] = common.union(others[n_for_first:])
     return shuffled

@@ -1,22 +1,25 @@
-"""Saying which bodies and heads are wanted."""
+"""Constraints on the bodies and heads of rules (lecture 1)."""
 
 import math
 from collections.abc import Callable, Container, Iterable, Mapping
 from functools import cache
-from typing import Any
 
-from dmlib.association.baskets import exact, in_order
+import numpy as np
+
+from dmlib.association.baskets import Item, Itemset, exact, in_order
 from dmlib.validation import check_number
 
-Constraint = Iterable[Any] | Callable[[frozenset], bool] | None
+Constraint = Item | Iterable[Item] | Callable[[frozenset], bool] | None
 
 
-def fixed_items(side: str, constraint: Any, known: Container[Any]) -> frozenset | None:
-    """The items that a constraint names, or None if it is a function or absent. One item may come bare."""
+def fixed_items(side: str, constraint: Constraint, known: Container[Item]) -> frozenset | None:
+    """The items that a constraint names, or None if it is a function or absent. One item needs no list."""
     if constraint is None or callable(constraint):
         return None
-    bare = isinstance(constraint, str) or not isinstance(constraint, Iterable)
-    items = frozenset([constraint] if bare else constraint)
+    if isinstance(constraint, Iterable) and not isinstance(constraint, str):
+        items = frozenset(constraint)
+    else:
+        items = frozenset([constraint])
     if not items:
         raise ValueError(f"The {side} needs at least one item.")
     if unknown := [item for item in in_order(items) if item not in known]:
@@ -24,16 +27,32 @@ def fixed_items(side: str, constraint: Any, known: Container[Any]) -> frozenset 
     return items
 
 
-def as_test(constraint: Any) -> Callable[[frozenset], bool]:
-    """Whether an itemset meets the constraint. Many rules share a side, so the answers are remembered."""
-    return cache(lambda itemset: bool(constraint(itemset)) if callable(constraint) else itemset == constraint)
+def first_heads(
+    itemset: frozenset, items: Itemset, body: frozenset | None, head: frozenset | None
+) -> list[Itemset]:
+    """The heads to try first: each of the itemset's ``items`` or, if a side is fixed, the only possible head."""
+    if head:
+        return [tuple(head)] if head < itemset else []
+    if body:
+        return [tuple(itemset - body)] if body < itemset else []
+    return list(zip(items))
+
+
+def satisfies(sides: np.ndarray, constraint: Constraint) -> np.ndarray:
+    """Which of these bodies or heads satisfy a function, or equal a frozenset. All satisfy None."""
+    if constraint is None:
+        return np.ones(len(sides), dtype=bool)
+    # Many rules have the same side, so the function's answers are cached.
+    test = cache(lambda side: constraint(side) if callable(constraint) else side == constraint)
+    return np.array([bool(test(side)) for side in sides], dtype=bool)
 
 
 def total_price(
-    prices: Mapping[Any, float], *, at_least: float = 0, at_most: float = math.inf
+    prices: Mapping[Item, float], *, at_least: float = 0, at_most: float = math.inf
 ) -> Callable[[frozenset], bool]:
     """A constraint for a rule's body or head: its items' prices add up to between these limits, both included.
 
+    >>> from dmlib.association import total_price
     >>> cheap = total_price({"ink": 0.1, "paper": 0.2, "printer": 90}, at_most=0.3)
     >>> cheap({"ink", "paper"}), cheap({"printer"})
     (True, False)
@@ -43,7 +62,8 @@ def total_price(
     for item, price in prices.items():
         check_number(f"The price of {item!r}", price, 0, 1e15)
     price_of = {item: exact(price) for item, price in prices.items()}
-    low, high = (limit if limit == math.inf else exact(limit) for limit in (at_least, at_most))
+    low = math.inf if at_least == math.inf else exact(at_least)
+    high = math.inf if at_most == math.inf else exact(at_most)
 
     def within_limits(itemset: frozenset) -> bool:
         if unpriced := itemset - price_of.keys():

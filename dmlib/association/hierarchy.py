@@ -1,34 +1,35 @@
 """Multi-level mining: from the broadest groups of items down to the narrowest."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Mapping
 
 import pandas as pd
 
 from dmlib.association.apriori import Apriori
-from dmlib.association.baskets import as_sets, in_order
+from dmlib.association.baskets import Baskets, as_sets, in_order
 from dmlib.validation import check_choice
 
 
 def _names(level: pd.Series, parents: pd.Series | None) -> pd.Series:
-    """Each item's group at this level. Groups that share a name are told apart by their parents."""
+    """Each item's group at this level. Groups with the same name are distinguished by their parents."""
     if level.isna().any():
         raise ValueError(f"Item {level.index[level.isna()].tolist()[0]!r} has no {level.name!r}.")
     if parents is None:
         return level
-    shared = parents.groupby(level, observed=True).transform("nunique") > 1
-    return level.astype(object).mask(shared, level.astype(str) + " (" + parents.astype(str) + ")")
+    is_ambiguous = parents.groupby(level, observed=True).transform("nunique") > 1
+    return level.astype(object).mask(is_ambiguous, level.astype(str) + " (" + parents.astype(str) + ")")
 
 
 def mine_levels(
-    baskets: Iterable[Iterable[Any]], hierarchy: pd.DataFrame, supports: Mapping[str, float], **options: Any
+    baskets: Baskets, hierarchy: pd.DataFrame, supports: Mapping[str, float], **options: int | None
 ) -> dict[str, Apriori]:
     """A fitted :class:`Apriori` for each level, in which a group takes part only if its parent was frequent.
 
     ``hierarchy`` is indexed by the baskets' items, and has a column for each level. ``supports`` gives the
-    columns to mine, broadest first, each with its minimum support. A support is always a share of all the
+    columns to mine, broadest first, each with its minimum support. A support is always a proportion of all the
     baskets. A name with several parents becomes ``name (parent)``. The ``options`` go to :class:`Apriori`.
 
+    >>> import pandas as pd
+    >>> from dmlib.association import mine_levels
     >>> goods = pd.DataFrame({"food": ["milk", "milk", "tea"], "kind": ["whole", "skim", "mint"]}, [1, 2, 3])
     >>> models = mine_levels([[1], [1, 2], [2, 3], [1]], goods, {"food": 0.5, "kind": 0.25})
     >>> models["kind"].levels_
@@ -39,14 +40,17 @@ def mine_levels(
         raise ValueError("The hierarchy's index must name each item once.")
     if unknown := set().union(*baskets).difference(hierarchy.index):
         raise ValueError(f"Item {in_order(unknown)[0]!r} is not in the hierarchy's index.")
-    models, parents, alive = {}, None, pd.Series(True, hierarchy.index)
+    models = {}
+    parents = None
+    parent_is_frequent = pd.Series(True, hierarchy.index)
     for level, support in supports.items():
         check_choice("A level", level, hierarchy.columns)
-        names = _names(hierarchy[level], parents)
-        group = names[alive].to_dict()
-        model = Apriori(support, **options).fit(
-            [group[i] for i in basket if i in group] for basket in baskets
-        )
-        frequent = [name for name, count in model.item_counts_.items() if count >= model.min_count_]
-        models[level], parents, alive = model, names, names.isin(frequent)
+        groups = _names(hierarchy[level], parents)
+        group_of = groups[parent_is_frequent].to_dict()
+        baskets_of_groups = ([group_of[item] for item in basket if item in group_of] for basket in baskets)
+        model = Apriori(support).set_params(**options).fit(baskets_of_groups)
+        frequent = [group for group, count in model.item_counts_.items() if count >= model.min_count_]
+        models[level] = model
+        parents = groups
+        parent_is_frequent = groups.isin(frequent)
     return models

@@ -1,8 +1,7 @@
 """A table's rows as baskets of attribute=value items, for quantitative and multi-dimensional rules."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,14 +10,17 @@ from dmlib.validation import check_count, is_categorical, numbers
 
 DEFAULT_BINS = 4
 
+Bins = int | Sequence[float]  # a number of intervals, or the cut points
 
-def _cuts(name: Any, values: np.ndarray, bins: Any) -> np.ndarray:
+
+def _cut_points(name: Hashable, values: np.ndarray, bins: Bins) -> np.ndarray:
     """The given cut points, or those that make ``bins`` intervals as equally full as ties allow."""
     if np.ndim(bins) == 0:
         check_count(f"bins for {name!r}", bins, 2)
+        n_bins = np.asarray(bins).item()
         distinct = np.unique(values)
-        tops = np.quantile(values, np.arange(1, bins) / bins, method="inverted_cdf")
-        return np.unique(distinct[np.searchsorted(distinct[:-1], tops, side="right")])
+        quantiles = np.quantile(values, np.arange(1, n_bins) / n_bins, method="inverted_cdf")
+        return np.unique(distinct[np.searchsorted(distinct[:-1], quantiles, side="right")])
     cuts = np.asarray(bins, dtype=float)
     if len(cuts) == 0 or not np.isfinite(cuts).all() or (np.diff(cuts) <= 0).any():
         raise ValueError(f"The cut points of {name!r} must be finite and increasing, not {bins!r}.")
@@ -29,29 +31,30 @@ def _number(value: float) -> str:
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
-def _items(column: pd.Series, bins: Any) -> list[str]:
+def _items(column: pd.Series, bins: Bins) -> list[str]:
     """The item for each value of a column that has none missing."""
     name = column.name
     if is_categorical(column):
-        return [f"{name}={value}" for value in column]
+        return [f"{name}={value}" for value in column.tolist()]
     values = numbers(column)
     if isinstance(bins, int | np.integer) and len(np.unique(values)) <= bins:
-        return [f"{name}={_number(value)}" for value in values]
-    cuts = _cuts(name, values, bins)
+        item_of = {value: f"{name}={_number(value)}" for value in set(values.tolist())}
+        return [item_of[value] for value in values.tolist()]
+    cuts = _cut_points(name, values, bins)
     edges = list(map(_number, cuts))
     names = [f"{name}<{edges[0]}", *(f"{name}=[{a},{b})" for a, b in pairwise(edges)), f"{name}>={edges[-1]}"]
-    return [names[k] for k in np.searchsorted(cuts, values, side="right")]
+    return [names[k] for k in np.searchsorted(cuts, values, side="right").tolist()]
 
 
-def table_baskets(
-    table: pd.DataFrame, bins: int | Mapping[Any, int | Sequence[float]] = DEFAULT_BINS
-) -> list[set[str]]:
+def table_baskets(table: pd.DataFrame, bins: int | Mapping[Hashable, Bins] = DEFAULT_BINS) -> list[set[str]]:
     """One basket for each row, with an item for each cell that is not missing.
 
     A numeric column is cut into ``bins`` intervals with about equally many rows, unless it has no more values
     than that. A dict gives a column its own number, or its cut points; the others get four intervals.
     A value on a cut point belongs to the interval above.
 
+    >>> import pandas as pd
+    >>> from dmlib.association import table_baskets
     >>> people = pd.DataFrame({"age": [25, 30, 47], "buys": ["TV", "PC", None]})
     >>> [sorted(basket) for basket in table_baskets(people, bins={"age": [30, 40]})]
     [['age<30', 'buys=TV'], ['age=[30,40)', 'buys=PC'], ['age>=40']]
@@ -62,13 +65,15 @@ def table_baskets(
         raise ValueError(
             f"Two columns are called {table.columns[table.columns.duplicated()][0]!r}: rename one."
         )
-    own, default = (bins, DEFAULT_BINS) if isinstance(bins, Mapping) else ({}, bins)
-    for name in own:
+    bins_of = bins if isinstance(bins, Mapping) else {}
+    default = DEFAULT_BINS if isinstance(bins, Mapping) else bins
+    for name in bins_of:
         if name not in table or is_categorical(table[name]):
             raise ValueError(f"bins names {name!r}, which is not a numeric column of the table.")
     baskets: list[set[str]] = [set() for _ in range(len(table))]
     for name, column in table.items():
         present = np.flatnonzero(column.notna())
-        for row, item in zip(present, _items(column.iloc[present], own.get(name, default)), strict=True):
+        items = _items(column.iloc[present], bins_of.get(name, default))
+        for row, item in zip(present.tolist(), items, strict=True):
             baskets[row].add(item)
     return baskets

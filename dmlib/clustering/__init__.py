@@ -3,11 +3,13 @@
 from dmlib.clustering.agnes import Agnes
 from dmlib.clustering.dbscan import DBSCAN
 from dmlib.clustering.diana import Diana
-from dmlib.clustering.distances import dissimilarities, gower, jaccard, minkowski, simple_matching
+from dmlib.clustering.distances import jaccard, minkowski, simple_matching
 from dmlib.clustering.grid import GridClustering
 from dmlib.clustering.hierarchy import cophenetic, cophenetic_correlation
 from dmlib.clustering.kmeans import KMeans
 from dmlib.clustering.kmedoids import KMedoids
+from dmlib.clustering.metrics import dissimilarities
+from dmlib.clustering.mixed_attributes import gower
 from dmlib.clustering.mixture import GaussianMixture
 from dmlib.clustering.quality import adjusted_rand, silhouette, silhouette_widths
 from dmlib.clustering.replication import assign_clusters, cluster_recovery

@@ -1,11 +1,11 @@
 """What AGNES, DIANA and PAM have in common: they see the rows only through their dissimilarities."""
 
-from typing import Any
-
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils import Tags
 
-from dmlib.clustering.distances import dissimilarities
+from dmlib.clustering.metrics import dissimilarities
 from dmlib.validation import row_names
 
 
@@ -14,12 +14,12 @@ class OnDissimilarities(ClusterMixin, BaseEstimator):
 
     metric: str
 
-    def _dissimilarities(self, X: Any) -> np.ndarray:
+    def _dissimilarities(self, X: ArrayLike) -> np.ndarray:
         D = dissimilarities(X, self.metric, model=self)
         self.row_names_ = row_names(X, len(D)).tolist()
         return D
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
         tags.input_tags.allow_nan = self.metric == "gower"

@@ -1,25 +1,49 @@
 """DBSCAN: clusters as dense regions (lecture 3)."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 
-from dmlib.engines.connected_points import chained_groups, nearest
-from dmlib.validation import check_count, check_number, numeric_input, row_names
+from dmlib.engines.connected_points import connected_groups
+from dmlib.engines.radius_search import has_neighbours, nearest_within
+from dmlib.validation import check_count, check_number, check_size, numeric_input, row_names
 
 NOISE = -1
+
+
+def dbscan(X: np.ndarray, radius: float, min_samples: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's cluster, and whether it is a core row."""
+    labels = np.full(len(X), NOISE)
+
+    # Step 1. A core row has at least min_samples rows within the radius, counting itself.
+    is_core = has_neighbours(X, X, radius, min_samples)
+    core_rows = X[is_core]
+
+    # Step 2. Core rows within the radius of each other are in the same cluster.
+    core_labels = connected_groups(core_rows, radius)
+    labels[is_core] = core_labels
+
+    # Step 3. Any other row with a core row within the radius is a border row, and joins the nearest one.
+    others = np.flatnonzero(~is_core)
+    nearest_core = nearest_within(core_rows, X[others], radius)
+    is_border = nearest_core >= 0
+    labels[others[is_border]] = core_labels[nearest_core[is_border]]
+
+    # The remaining rows are noise.
+    return labels, is_core
 
 
 class DBSCAN(ClusterMixin, BaseEstimator):
     """Grows clusters from the rows that have at least ``min_samples`` rows within a distance ``eps``.
 
     These are the *core* rows. The count includes the row itself and any row at exactly ``eps``. Core rows
-    within ``eps`` of each other share a cluster. Another row within ``eps`` of a core row is a *border*
-    row, and joins the nearest; a tie is settled by the coordinates, never by the order of the rows.
+    within ``eps`` of each other are in the same cluster. Another row within ``eps`` of a core row is a *border*
+    row, and joins the nearest; a tie is decided by the coordinates, never by the order of the rows.
     The rest is *noise*, labelled -1. ``kinds_`` says which each row is. Distances are Euclidean.
 
+    >>> from dmlib.clustering import DBSCAN
     >>> model = DBSCAN(eps=1, min_samples=3).fit([[0], [1], [2], [5]])
     >>> model.labels_.tolist(), model.kinds_.tolist()
     ([0, 0, 0, -1], ['border', 'core', 'border', 'noise'])
@@ -29,28 +53,16 @@ class DBSCAN(ClusterMixin, BaseEstimator):
         self.eps = eps
         self.min_samples = min_samples
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Find the core rows, chain them into clusters, and attach the border rows."""
+    def fit(self, X: ArrayLike, y: None = None) -> Self:
+        """Find the clusters. ``y`` is ignored."""
         check_number("eps", self.eps, 0, above=True)
         check_count("min_samples", self.min_samples)
-        points = numeric_input(self, X, fitting=True)
-        self.reach_ = max(self.eps * (1 + 1e-9), 1e-150)  # 0.4 - 0.1 is a hair above 0.3; and it gets squared
-        core = self._is_core(points)
-        self.labels_ = np.full(len(points), NOISE)
-        self.labels_[core] = pd.factorize(chained_groups(points[core], self.reach_))[0]
-        self._attach_borders(points, core)
-        self.core_sample_indices_, self.n_clusters_ = np.flatnonzero(core), int(self.labels_.max()) + 1
-        self.kinds_ = np.select([core, self.labels_ != NOISE], ["core", "border"], "noise")
-        self.X_, self.row_names_ = points.copy(), row_names(X, len(points))
+        self.X_ = check_size(numeric_input(self, X, fitting=True)).copy()
+        self.row_names_ = row_names(X, len(self.X_))
+        # The radius is slightly above eps because, in floats, 0.4 - 0.1 > 0.3. Its square must not round to 0.
+        self.radius_ = max(self.eps * (1 + 1e-9), 1e-150)
+        self.labels_, is_core = dbscan(self.X_, self.radius_, self.min_samples)
+        self.core_sample_indices_ = np.flatnonzero(is_core)
+        self.kinds_ = np.select([is_core, self.labels_ != NOISE], ["core", "border"], "noise")
+        self.n_clusters_ = int(self.labels_.max()) + 1
         return self
-
-    def _is_core(self, points: np.ndarray) -> np.ndarray:
-        """A row has enough neighbours when the last one that it needs is within reach."""
-        needed = min(self.min_samples, len(points) + 1)
-        return nearest(points, points, [needed], self.reach_)[:, 0] >= 0
-
-    def _attach_borders(self, points: np.ndarray, core: np.ndarray) -> None:
-        if core.any():
-            cores = np.flatnonzero(core)[np.lexsort(points[core].T)]
-            closest = nearest(points[cores], points[~core], [1], self.reach_)[:, 0]
-            self.labels_[~core] = np.where(closest >= 0, self.labels_[cores[closest]], NOISE)

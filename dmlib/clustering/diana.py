@@ -1,4 +1,4 @@
-"""DIANA, divisive analysis: keep splitting the widest cluster (aula 9)."""
+"""DIANA, divisive analysis: keep splitting the cluster with the largest diameter (aula 9)."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,68 +6,74 @@ from dataclasses import dataclass
 import numpy as np
 
 from dmlib.clustering.hierarchy import Hierarchy, Join
+from dmlib.engines.cluster_totals import Split, cluster_of, cluster_without, with_diameters
 from dmlib.numerics import last
 
-TIE = 1e-10  # relative to the cluster's largest mean dissimilarity
+TIE = 1e-10  # gains are equal if they differ by less than this proportion of the largest mean dissimilarity
 
 
 @dataclass(frozen=True)
 class Round:
-    """One look at a cluster that is splitting. The arrays have an entry for each of its members."""
+    """One round of a split. Each array has an entry for each member of the cluster."""
 
-    splinter: np.ndarray  # who has left so far
-    to_rest: np.ndarray  # mean dissimilarity to the others who remain
-    to_splinter: np.ndarray  # mean dissimilarity to those who have left
-    mover: int | None  # who leaves next
-
-
-def _totals(D: np.ndarray, members: np.ndarray) -> np.ndarray:
-    return np.array([D[row, members].sum() for row in members])
+    splinter: np.ndarray  # whether the member is in the splinter group
+    to_rest: np.ndarray  # its mean dissimilarity to the others who remain
+    to_splinter: np.ndarray  # its mean dissimilarity to the splinter group
+    mover: int | None  # the member that moves next, or None if the split is complete
 
 
 def splinter_rounds(D: np.ndarray, members: np.ndarray, totals: np.ndarray | None = None) -> Iterator[Round]:
-    """Grow a splinter group: move whoever gains most by leaving, for as long as anyone gains."""
-    totals, m = _totals(D, members) if totals is None else totals, len(members)
-    splinter, to_splinter, rounding = np.zeros(m, bool), np.zeros(m), TIE * totals.max() / m
-    for moved in range(m):
-        means = (totals - to_splinter) / max(m - moved - 1, 1), to_splinter / max(moved, 1)
-        gains = np.where(splinter, -np.inf, means[0] - means[1])
-        mover = int((gains >= gains.max() - rounding).argmax())
-        if moved == m - 1 or (moved and gains[mover] <= rounding):
+    """Split one cluster. ``totals`` holds each member's total dissimilarity to the others, if it is known."""
+    size = len(members)
+    totals = cluster_of(D, members).totals if totals is None else totals
+    tolerance = TIE * totals.max() / size
+    splinter = np.zeros(size, dtype=bool)
+    totals_to_splinter = np.zeros(size)
+    for n_moved in range(size):
+        # A member's gain is its mean dissimilarity to the rest minus that to the splinter group.
+        # The group starts empty, so the first to move has the largest mean dissimilarity to the others.
+        to_rest = (totals - totals_to_splinter) / max(size - n_moved - 1, 1)
+        to_splinter = totals_to_splinter / max(n_moved, 1)
+        gains = np.where(splinter, -np.inf, to_rest - to_splinter)
+        mover = int((gains >= gains.max() - tolerance).argmax())
+
+        # The split is complete when no gain is positive, or when only one member remains.
+        if (n_moved > 0 and gains[mover] <= tolerance) or n_moved == size - 1:
             break
-        yield Round(splinter.copy(), *means, mover)
+
+        # Otherwise the member with the largest gain moves.
+        yield Round(splinter.copy(), to_rest, to_splinter, mover)
         splinter[mover] = True
-        to_splinter += D[members[mover], members]
-    yield Round(splinter, *means, None)
+        totals_to_splinter += D[members[mover]].take(members)
+    yield Round(splinter, to_rest, to_splinter, None)
 
 
-def _splits(D: np.ndarray) -> Iterator[list[int]]:
-    """The first rows of the two parts of every split. A cluster comes before its parts.
+def diana(D: np.ndarray) -> Iterator[Split]:
+    """Split clusters until each row is alone. A split is given by the first rows of its two parts.
 
-    Those who remain inherit their totals, so that peeling off an outlier takes linear time. Totals are summed
-    afresh once they have halved, before the rounding errors of their larger past can matter.
+    A split depends only on its own cluster. So the clusters are taken in any order, and ``fit`` sorts the
+    splits by diameter.
     """
-    pending: list[tuple[np.ndarray, np.ndarray | None, float]] = [(np.arange(len(D)), None, 0)]
-    while pending:
-        members, totals, summed_at = pending.pop()
-        if totals is None or totals.max() < summed_at / 2:
-            totals = _totals(D, members)
-            summed_at = totals.max()
-        end = last(splinter_rounds(D, members, totals))
-        splinter, rest = members[end.splinter], members[~end.splinter]
-        yield sorted([splinter[0], rest[0]])
-        inherited = (totals - end.to_splinter * len(splinter))[~end.splinter]
-        pending += [part for part in [(splinter, None, 0), (rest, inherited, summed_at)] if len(part[0]) > 1]
+    unsplit = [cluster_of(D, np.arange(len(D)))]
+    while unsplit:
+        cluster = unsplit.pop()
+        end = last(splinter_rounds(D, cluster.members, cluster.totals))
+        splinter_group = cluster_of(D, cluster.members[end.splinter])
+        rest = cluster_without(D, cluster, end.splinter, end.to_splinter)
+        a, b = sorted([splinter_group.members[0], rest.members[0]])
+        yield a, b
+        unsplit += [part for part in (splinter_group, rest) if len(part.members) > 1]
 
 
 class Diana(Hierarchy):
     """Starts with all rows together, and splits the cluster of largest diameter until each row is alone.
 
-    The row with the largest mean dissimilarity to the others starts a splinter group. Then, one at a time,
-    the row joins it whose mean dissimilarity to the rest most exceeds that to the splinter group, while any
-    does. A tie goes to the first row. The height of a split is the cluster's diameter: its largest
-    dissimilarity. ``metric`` is any of those of :func:`dissimilarities`, which refuses more than 10,000 rows.
+    The row with the largest mean dissimilarity to the others starts a splinter group. A row's gain is its
+    mean dissimilarity to the rest minus that to the splinter group. The row with the largest gain moves, while
+    that gain is positive. A tie goes to the first row. The height of a split is the cluster's diameter: its largest
+    dissimilarity. ``metric`` is any of those of :func:`dissimilarities`, which refuses more than 10000 rows.
 
+    >>> from dmlib.clustering import Diana
     >>> from dmlib.datasets import five_objects
     >>> model = Diana(n_clusters=3, metric="precomputed").fit(five_objects())
     >>> model.linkage_[::-1, 2], model.labels_
@@ -79,11 +85,4 @@ class Diana(Hierarchy):
         self.metric = metric
 
     def _joins(self, D: np.ndarray) -> list[Join]:
-        """The splits read backwards. Finding the diameters from the leaves up looks at each pair only once."""
-        members, diameters, joins = {row: np.array([row]) for row in range(len(D))}, np.zeros(len(D)), []
-        for a, b in reversed(list(_splits(D))):
-            few, many = sorted([members[a], members.pop(b)], key=len)
-            diameters[a] = max(diameters[a], diameters[b], *(D[row, many].max() for row in few))
-            members[a] = np.concatenate([few, many])
-            joins.append((a, b, diameters[a]))
-        return joins
+        return list(with_diameters(D, list(diana(D))))

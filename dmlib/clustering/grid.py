@@ -1,13 +1,14 @@
 """Grid-based clustering: dense cells, joined to their neighbours (lecture 3)."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 
 from dmlib.clustering.dbscan import NOISE
-from dmlib.engines.connected_points import chained_groups
+from dmlib.engines.connected_points import connected_groups
 from dmlib.validation import check_count, check_number, numeric_input
 
 
@@ -18,6 +19,7 @@ class GridClustering(ClusterMixin, BaseEstimator):
     other cells are noise, labelled -1. A value on a grid line belongs to the interval above it, except for
     the column's maximum. Only occupied cells are stored: ``cells_``, ``counts_`` and ``cell_labels_``.
 
+    >>> from dmlib.clustering import GridClustering
     >>> GridClustering(n_intervals=5, min_samples=2).fit_predict([[0], [1], [2], [3], [5], [9], [10]]).tolist()
     [0, 0, 0, 0, -1, 1, 1]
     """
@@ -26,25 +28,33 @@ class GridClustering(ClusterMixin, BaseEstimator):
         self.n_intervals = n_intervals
         self.min_samples = min_samples
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Count the rows in each cell. All that follows works on the cells alone."""
+    def fit(self, X: ArrayLike, y: None = None) -> Self:
+        """Find the clusters. ``y`` is ignored."""
         check_count("n_intervals", self.n_intervals)
         check_number("n_intervals", self.n_intervals, 1, 10**6)
         check_count("min_samples", self.min_samples)
         points = numeric_input(self, X, fitting=True)
-        self.origin_, self.widths_ = points.min(axis=0), np.ptp(points, axis=0) / self.n_intervals
+
+        # Step 1. Cut each column's range into equal intervals.
+        self.origin_ = points.min(axis=0)
+        self.widths_ = np.ptp(points, axis=0) / self.n_intervals
         cells = self._cells(points)
+
+        # Step 2. Count the rows in each occupied cell.
         cell_of_row = pd.DataFrame(cells).groupby(list(range(cells.shape[1]))).ngroup().to_numpy()
         _, first_rows, self.counts_ = np.unique(cell_of_row, return_index=True, return_counts=True)
         self.cells_ = cells[first_rows]
-        dense = self.counts_ >= self.min_samples
-        self.cell_labels_ = np.full(len(dense), NOISE)
-        # Cells touch when none of their coordinates differ by more than 1.
-        self.cell_labels_[dense] = chained_groups(self.cells_[dense], reach=1.5, norm=np.inf)
-        self.labels_, self.n_clusters_ = self.cell_labels_[cell_of_row], int(self.cell_labels_.max()) + 1
+        is_dense = self.counts_ >= self.min_samples
+
+        # Step 3. Join the dense cells that touch: those in which no coordinate differs by more than 1.
+        self.cell_labels_ = np.full(len(is_dense), NOISE)
+        self.cell_labels_[is_dense] = connected_groups(self.cells_[is_dense], radius=1.5, norm=np.inf)
+
+        self.labels_ = self.cell_labels_[cell_of_row]
+        self.n_clusters_ = int(self.cell_labels_.max()) + 1
         return self
 
     def _cells(self, points: np.ndarray) -> np.ndarray:
         """Each row's interval in each column, counted from 0."""
         steps = (points - self.origin_) / np.where(self.widths_ > 0, self.widths_, 1)
-        return np.minimum(steps + 1e-9, self.n_intervals - 1).astype(int)  # 0.3 / 0.1 is a hair below 3
+        return np.minimum(steps + 1e-9, self.n_intervals - 1).astype(int)  # in floats, 0.3 / 0.1 < 3

@@ -5,18 +5,19 @@ makes cluster n + i. It holds the two clusters joined, the height at which they 
 """
 
 from collections.abc import Iterable, Iterator
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.spatial.distance import squareform
 from sklearn.utils.validation import check_is_fitted
 
 from dmlib.clustering.base import OnDissimilarities
-from dmlib.clustering.distances import dissimilarities
+from dmlib.clustering.metrics import dissimilarities
 from dmlib.validation import check_count, check_number
 
-FEW_ROWS = 12  # up to here a model keeps its dissimilarities, to show its work
+FEW_ROWS = 12  # a model with at most this many rows keeps its dissimilarities, for explain()
 
 Join = tuple[int, int, float]  # the first row of each of two clusters, the earlier first, and their height
 
@@ -24,7 +25,9 @@ Join = tuple[int, int, float]  # the first row of each of two clusters, the earl
 def linkage_matrix(joins: list[Join]) -> np.ndarray:
     """The joins from lowest to highest. They may come in any order in which a cluster follows its parts."""
     n = len(joins) + 1
-    cluster, size, lines = list(range(n)), [1] * n, []
+    cluster = list(range(n))  # the number of the cluster that starts at each row
+    size = [1] * n
+    lines = []
     for new, (a, b, height) in enumerate(sorted(joins, key=lambda join: join[2]), start=n):
         size[a] += size[b]
         lines.append([*sorted([cluster[a], cluster[b]]), height, size[a]])
@@ -37,14 +40,17 @@ def branches(linkage: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, floa
     n = len(linkage) + 1
     members = {row: np.array([row]) for row in range(n)}
     for new, (a, b, height, _) in enumerate(linkage, start=n):
-        left, right = members.pop(int(a)), members.pop(int(b))
+        left = members.pop(int(a))
+        right = members.pop(int(b))
         members[new] = np.concatenate([left, right])
         yield left, right, height
 
 
 def cophenetic(linkage: np.ndarray) -> np.ndarray:
-    """The square matrix of the height at which each two rows first share a cluster.
+    """The square matrix of the height at which each two rows are first in the same cluster.
 
+    >>> import numpy as np
+    >>> from dmlib.clustering import cophenetic
     >>> cophenetic(np.array([[0, 1, 2.0, 2], [2, 3, 5.0, 3]]))[0]
     array([0., 2., 5.])
     """
@@ -54,18 +60,19 @@ def cophenetic(linkage: np.ndarray) -> np.ndarray:
     return heights
 
 
-def cophenetic_correlation(linkage: np.ndarray, D: Any) -> float:
+def cophenetic_correlation(linkage: np.ndarray, D: ArrayLike) -> float:
     """How faithful a tree is: Pearson's correlation of its cophenetic heights with the dissimilarities D.
 
     D is a square matrix, and each pair of rows counts once.
 
-    >>> from dmlib.clustering import Agnes
+    >>> from dmlib.clustering import Agnes, cophenetic_correlation
     >>> from dmlib.datasets import five_objects
     >>> tree = Agnes(metric="precomputed").fit(five_objects())
     >>> round(cophenetic_correlation(tree.linkage_, five_objects()), 3)
     0.848
     """
-    if np.shape(D) != (n := len(linkage) + 1, n):
+    n = len(linkage) + 1
+    if np.shape(D) != (n, n):
         raise ValueError(f"D must be the square matrix of the tree's {n} rows, not {np.shape(D)}.")
     given = squareform(dissimilarities(D, "precomputed"), checks=False)
     if np.ptp(given) == 0 or np.ptp(linkage[:, 2]) == 0:
@@ -74,7 +81,7 @@ def cophenetic_correlation(linkage: np.ndarray, D: Any) -> float:
 
 
 class Hierarchy(OnDissimilarities):
-    """What AGNES and DIANA share: they differ only in how they find the joins."""
+    """The base of AGNES and DIANA, which differ only in how they find the joins."""
 
     n_clusters: int
     linkage_: np.ndarray
@@ -87,7 +94,7 @@ class Hierarchy(OnDissimilarities):
     def _check_parameters(self) -> None:
         check_count("n_clusters", self.n_clusters)
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Build the whole tree, ``linkage_``, and cut it into ``n_clusters`` to get ``labels_``."""
         self._check_parameters()
         D = self._dissimilarities(X)
@@ -112,14 +119,17 @@ class Hierarchy(OnDissimilarities):
             n_clusters = n - int((self.linkage_[:, 2] * (1 - 1e-12) <= height).sum())
         check_count("n_clusters", n_clusters)
         check_number("n_clusters", n_clusters, 1, n)
-        top = list(range(2 * n - 1))  # each cluster's highest ancestor below the cut
-        for i, (a, b) in reversed(list(enumerate(self.linkage_[: n - n_clusters, :2].astype(int).tolist()))):
-            top[a] = top[b] = top[n + i]
-        return pd.factorize(np.array(top[:n]))[0]
+        kept_joins = self.linkage_[: n - n_clusters, :2].astype(int).tolist()
+        ancestor = list(range(2 * n - 1))  # each cluster's highest ancestor below the cut
+        for new, (a, b) in reversed(list(enumerate(kept_joins, start=n))):
+            ancestor[a] = ancestor[b] = ancestor[new]
+        return pd.factorize(np.array(ancestor[:n]))[0]
 
     def cluster_name(self, rows: Iterable[int], most: int = FEW_ROWS) -> str:
         """The names of the rows at these positions: "abc" if all names are letters, or else "{0, 1, 2}"."""
         names = [str(self.row_names_[row]) for row in sorted(rows)]
         if len(names) == 1 or all(len(str(name)) == 1 and str(name).isalpha() for name in self.row_names_):
             return "".join(names)
-        return "{" + ", ".join(names[:most] + [f"… +{len(names) - most}"] * (len(names) > most)) + "}"
+        if len(names) > most:
+            names = [*names[:most], f"… +{len(names) - most}"]
+        return "{" + ", ".join(names) + "}"

@@ -4,28 +4,30 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 
-from dmlib.clustering.centres import (
+from dmlib.clustering.centres import cluster_means, nearest_centre, squared_errors, without_empty_clusters
+from dmlib.clustering.starts import (
+    RandomState,
     check_distinct,
-    cluster_means,
     given_centres,
-    nearest_centre,
-    spread_centres,
-    squared_errors,
-    without_empty_clusters,
+    given_partition,
+    kmeans_plus_plus,
+    random_rows,
 )
+from dmlib.engines.nearest_centres import CentreSearch
 from dmlib.numerics import closest, last
 from dmlib.validation import check_choice, check_count, check_size, matrix, numeric_input, row_names
 
-# Random starts are compared once their centres move less than this share of a column's variance.
-SETTLED = 1e-4
+INITIALISATIONS = {"k-means++": kmeans_plus_plus, "random": random_rows}
+# Random starts are compared once their centres' squared movement is below this proportion of a column's variance.
+START_TOLERANCE = 1e-4
 
 
 @dataclass(frozen=True)
@@ -37,21 +39,30 @@ class Iteration:
     means: np.ndarray
     moved: int  # how many rows changed cluster; all of them, if they had none
 
-    def cost(self, X: Any) -> float:
+    def cost(self, X: ArrayLike) -> float:
         """The sum of squared distances from the rows to the means of their clusters."""
         return float(squared_errors(np.asarray(X), self.means, self.labels).sum())
 
 
-def lloyd(X: np.ndarray, centres: np.ndarray, before: np.ndarray | None = None) -> Iterator[Iteration]:
-    """Assign the rows and move the centres in turn, until no row changes cluster."""
+def lloyd(
+    X: np.ndarray, centres: np.ndarray, previous: np.ndarray | None = None, search: CentreSearch | None = None
+) -> Iterator[Iteration]:
+    """Lloyd's algorithm, from these centres. ``previous`` is the starting partition, if there is one."""
+    search = search or CentreSearch(X)
     while True:
-        labels = without_empty_clusters(X, centres, nearest_centre(X, centres))
-        moved = len(X) if before is None else int(np.count_nonzero(labels != before))
+        # Assign: move each row to the cluster with the nearest centre.
+        labels = without_empty_clusters(X, centres, search.nearest(centres))
+        moved = len(X) if previous is None else int(np.count_nonzero(labels != previous))
+
+        # Update: the mean of each cluster becomes its centre.
         means = cluster_means(X, labels, len(centres))
         yield Iteration(centres, labels, means, moved)
+
+        # Stop if no row moved.
         if not moved:
             return
-        centres, before = means, labels
+        centres = means
+        previous = labels
 
 
 class KMeans(ClusterMixin, BaseEstimator):
@@ -64,6 +75,7 @@ class KMeans(ClusterMixin, BaseEstimator):
 
     The results are ``labels_``, ``cluster_centers_`` and ``inertia_``, which is :math:`W`.
 
+    >>> from dmlib.clustering import KMeans
     >>> model = KMeans(2, init=[[1], [2]]).fit([[1], [2], [6], [9]])
     >>> model.labels_, model.cluster_centers_.ravel(), model.inertia_
     (array([0, 0, 1, 1]), array([1.5, 7.5]), 5.0)
@@ -72,10 +84,10 @@ class KMeans(ClusterMixin, BaseEstimator):
     def __init__(
         self,
         n_clusters: int = 8,
-        init: Any = "k-means++",
+        init: str | ArrayLike = "k-means++",
         n_init: int = 10,
         max_iter: int = 1000,
-        random_state: Any = 0,
+        random_state: RandomState = 0,
     ) -> None:
         self.n_clusters = n_clusters
         self.init = init
@@ -83,19 +95,22 @@ class KMeans(ClusterMixin, BaseEstimator):
         self.max_iter = max_iter
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Find the clusters. ``y`` is ignored."""
         rows = np.array(check_size(numeric_input(self, X, fitting=True)), order="C")
         for name in ("n_clusters", "n_init", "max_iter"):
             check_count(name, getattr(self, name))
         check_distinct(rows, self.n_clusters, "n_clusters")
         self.start_, self.partition_ = self._start(rows)
-        self.X_, self.row_names_ = rows, row_names(X, len(rows))
+        self.X_ = rows
+        self.row_names_ = row_names(X, len(rows))
         self.n_iter_, end = last(enumerate(self.iterations(), 1))
         if end.moved:
             message = f"Rows were still moving after max_iter={self.max_iter} iterations: raise max_iter."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
-        self.labels_, self.cluster_centers_, self.inertia_ = end.labels, end.means, end.cost(rows)
+        self.labels_ = end.labels
+        self.cluster_centers_ = end.means
+        self.inertia_ = end.cost(rows)
         return self
 
     def iterations(self) -> Iterator[Iteration]:
@@ -106,41 +121,34 @@ class KMeans(ClusterMixin, BaseEstimator):
         """The first centres, and the partition that they are the means of, if there is one."""
         k = self.n_clusters
         if isinstance(self.init, str):
-            return self._best_draw(X), None
+            return self._best_random_start(X, self.init), None
         if np.ndim(self.init) == 1:
-            codes, names = pd.factorize(pd.Series(self.init), sort=True)
-            if len(codes) != len(X) or len(names) != k or codes.min() < 0:
-                raise ValueError(
-                    f"As a partition, init must put each of the {len(X)} rows in one of n_clusters={k} "
-                    "clusters, and use them all. To start from centres, give a table with a row for each."
-                )
-            return cluster_means(X, codes, k), codes
+            partition = given_partition(self.init, len(X), k)
+            return cluster_means(X, partition, k), partition
         return given_centres(self, "init", k), None
 
-    def _best_draw(self, X: np.ndarray) -> np.ndarray:
-        check_choice("init", self.init, ["k-means++", "random"])
-        rng, k = check_random_state(self.random_state), self.n_clusters
-        starts = [
-            X[rng.choice(len(X), k, replace=False)] if self.init == "random" else spread_centres(X, k, rng)
-            for _ in range(self.n_init)
-        ]
+    def _best_random_start(self, X: np.ndarray, init: str) -> np.ndarray:
+        """Draw ``n_init`` sets of centres, run k-means from each, and return the set that led to the lowest cost."""
+        check_choice("init", init, INITIALISATIONS)
+        rng = check_random_state(self.random_state)
+        starts = [INITIALISATIONS[init](X, self.n_clusters, rng) for _ in range(self.n_init)]
         if len(starts) == 1:
             return starts[0]
-        small = SETTLED * X.var(axis=0).mean()
-        return starts[closest(np.array([self._trial(X, start, small) for start in starts]))]
+        tolerance = START_TOLERANCE * X.var(axis=0).mean()
+        search = CentreSearch(X)
+        costs = []
+        for start in starts:
+            for step in islice(lloyd(X, start, search=search), self.max_iter):
+                if ((step.means - step.centres) ** 2).sum() <= tolerance:
+                    break
+            costs.append(step.cost(X))
+        return starts[closest(np.array(costs))]
 
-    def _trial(self, X: np.ndarray, start: np.ndarray, small: float) -> float:
-        """The cost that a start has reached when its centres hardly move any more."""
-        for step in islice(lloyd(X, start), self.max_iter):
-            if ((step.means - step.centres) ** 2).sum() <= small:
-                break
-        return step.cost(X)
-
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: ArrayLike) -> np.ndarray:
         """The cluster whose centre is nearest to each row."""
         return nearest_centre(numeric_input(self, X, fitting=False), self.cluster_centers_)
 
-    def score(self, X: Any, y: Any = None) -> float:
+    def score(self, X: ArrayLike, y: None = None) -> float:
         """Minus the cost of these rows, so that higher is better. More clusters nearly always score higher."""
         labels = self.predict(X)
         return -float(squared_errors(matrix(X), self.cluster_centers_, labels).sum())

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from dmlib.clustering.base import OnDissimilarities
+from dmlib.engines.medoid_costs import addition_costs, swap_costs
 from dmlib.numerics import TIE, closest, last
 from dmlib.validation import check_count
 
@@ -22,56 +24,40 @@ class Move:
     removed: int | None = None
 
 
-def _costs_with(D: np.ndarray, rows: np.ndarray, otherwise: np.ndarray) -> np.ndarray:
-    """What these rows would cost with each candidate as a medoid, given what they would pay without it."""
-    costs = np.zeros(len(D))
-    for i in rows:
-        costs += np.minimum(D[i], otherwise[i])
-    return costs
+def pam(D: np.ndarray, k: int) -> Iterator[Move]:
+    """The two phases of PAM. The cost is the sum of the rows' dissimilarities to their nearest medoids."""
+    additions = list(build(D, k))
+    yield from additions
+    yield from swap(D, additions[-1].medoids, additions[-1].cost)
 
 
 def build(D: np.ndarray, k: int) -> Iterator[Move]:
-    """Add, k times, the row that leaves the lowest cost."""
+    """Phase 1. Add the row that gives the lowest cost, until there are k medoids."""
     medoids: list[int] = []
-    nearest = np.full(len(D), np.inf)
-    for _ in range(k):
-        if not nearest.any():
-            found = f"{len(medoids)} distinct points (n_samples={len(D)})"
-            raise ValueError(f"X has only {found}: lower n_clusters.")
-        costs = _costs_with(D, np.arange(len(D)), nearest)
-        costs[medoids] = np.inf
+    cost = np.inf
+    while len(medoids) < k:
+        if cost == 0:
+            raise ValueError(
+                f"X has only {len(medoids)} distinct points (n_samples={len(D)}): lower n_clusters."
+            )
+        costs = addition_costs(D, medoids)
         added = int(closest(costs))
-        medoids, nearest = sorted([*medoids, added]), np.minimum(nearest, D[added])
-        yield Move(medoids, float(costs[added]), costs, added)
+        medoids = sorted([*medoids, added])
+        cost = float(costs[added])
+        yield Move(medoids, cost, costs, added)
 
 
-def swap_costs(D: np.ndarray, medoids: list[int]) -> np.ndarray:
-    """The cost after each swap, with a line for the medoid that leaves and a column for the row that enters.
-
-    A row goes to the newcomer, or else to its nearest medoid; if that one leaves, to its second nearest.
-    """
-    labels = D[medoids].argmin(axis=0)
-    first, second = np.sort([*D[medoids], np.full(len(D), np.inf)], axis=0)[:2]
-    clusters = [np.flatnonzero(labels == c) for c in range(len(medoids))]
-    if_it_stays = np.array([_costs_with(D, rows, first) for rows in clusters])
-    if_it_leaves = np.array([_costs_with(D, rows, second) for rows in clusters])
-    costs = if_it_stays.sum(axis=0) - if_it_stays + if_it_leaves
-    costs[:, medoids] = np.inf
-    return costs
-
-
-def pam(D: np.ndarray, k: int) -> Iterator[Move]:
-    """Build k medoids, then make the best swap for as long as it lowers the cost."""
-    for move in build(D, k):
-        yield move
+def swap(D: np.ndarray, medoids: list[int], cost: float) -> Iterator[Move]:
+    """Phase 2. Make the best exchange of a medoid for another row, for as long as it lowers the cost."""
     while True:
-        costs = swap_costs(D, move.medoids)
-        if costs.min() >= move.cost * (1 - 2 * TIE):
+        costs = swap_costs(D, medoids)  # a line for each medoid, and a column for each row
+        if costs.min() >= cost * (1 - 2 * TIE):
             return
-        place, added = divmod(int(closest(costs.ravel())), len(D))
-        removed = move.medoids[place]
-        medoids = sorted({*move.medoids, added} - {removed})
-        yield (move := Move(medoids, float(costs[place, added]), costs, added, removed))
+        line, added = divmod(int(closest(costs.ravel())), len(D))
+        removed = medoids[line]
+        medoids = sorted({*medoids, added} - {removed})
+        cost = float(costs[line, added])
+        yield Move(medoids, cost, costs, added, removed)
 
 
 class KMedoids(OnDissimilarities):
@@ -79,10 +65,11 @@ class KMedoids(OnDissimilarities):
 
     ``metric`` is "euclidean", "manhattan", "chebyshev", "simple_matching", "jaccard", "gower", or
     "precomputed" if X is a square matrix of dissimilarities. That matrix is kept in memory, so more than
-    10,000 rows are refused. Nothing is drawn at random, and every tie goes to the earlier row.
+    10000 rows are refused. Nothing is drawn at random, and every tie goes to the earlier row.
 
     The results are ``labels_``, ``medoid_indices_`` (positions, in rising order) and the cost ``inertia_``.
 
+    >>> from dmlib.clustering import KMedoids
     >>> model = KMedoids(2).fit([[1], [2], [4], [10], [11], [15]])
     >>> model.labels_, model.medoid_indices_, model.inertia_
     (array([0, 0, 0, 1, 1, 1]), array([1, 4]), 8.0)
@@ -92,13 +79,14 @@ class KMedoids(OnDissimilarities):
         self.n_clusters = n_clusters
         self.metric = metric
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Find the medoids, and give each row to the nearest. ``y`` is ignored."""
         check_count("n_clusters", self.n_clusters)
         D = self._dissimilarities(X)
         end = last(pam(D, self.n_clusters))
         self.dissimilarities_ = D
-        self.medoid_indices_, self.inertia_ = np.array(end.medoids), end.cost
+        self.medoid_indices_ = np.array(end.medoids)
+        self.inertia_ = end.cost
         self.labels_ = closest(D[:, end.medoids])
         self.labels_[end.medoids] = range(self.n_clusters)  # with missing values, two medoids can be 0 apart
         return self

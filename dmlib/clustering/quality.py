@@ -1,22 +1,19 @@
 """How good a clustering is: by its own distances, or against another partition (aulas 11 and 12)."""
 
-from collections.abc import Callable
-from itertools import pairwise
-from typing import Any
-
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
-from dmlib.clustering.distances import dissimilarities
+from dmlib.clustering.metrics import dissimilarities
+from dmlib.engines.pairwise import Compare, mean_distances
 from dmlib.validation import check_size, matrix, row_names
 
-BLOCK = 2**18  # distances held at a time
-IN_BLOCKS = {"euclidean": "euclidean", "manhattan": "cityblock", "chebyshev": "chebyshev"}
-Measure = Callable[[slice, slice], np.ndarray]
+# These metrics need no square matrix. The values are SciPy's names for them.
+SCIPY_METRICS = {"euclidean": "euclidean", "manhattan": "cityblock", "chebyshev": "chebyshev"}
 
 
-def _codes(labels: Any) -> np.ndarray:
+def _codes(labels: ArrayLike) -> np.ndarray:
     """The clusters numbered from 0, whatever their names."""
     if np.ndim(labels) != 1 or not len(labels):
         raise ValueError("The labels must be a list with one cluster for each row.")
@@ -26,36 +23,18 @@ def _codes(labels: Any) -> np.ndarray:
     return codes
 
 
-def _measure(X: Any, metric: str, order: np.ndarray) -> Measure:
+def _comparison(X: ArrayLike, metric: str, order: np.ndarray) -> Compare:
     """A function that gives any block of the dissimilarities, with the rows put in this order."""
-    table = check_size(matrix(X)) if metric in IN_BLOCKS else dissimilarities(X, metric)
+    table = check_size(matrix(X)) if metric in SCIPY_METRICS else dissimilarities(X, metric)
     if len(table) != len(order):
         raise ValueError(f"X has {len(table)} rows but there are {len(order)} labels.")
-    if metric not in IN_BLOCKS:
+    if metric not in SCIPY_METRICS:
         return lambda rows, others: table[np.ix_(order[rows], order[others])]
     points = table[order]
-    return lambda rows, others: cdist(points[rows], points[others], IN_BLOCKS[metric])
+    return lambda rows, others: cdist(points[rows], points[others], SCIPY_METRICS[metric])
 
 
-def _mean_distances(measure: Measure, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """a and b for rows sorted by cluster. A block meets only the rows from itself on, and serves both sides."""
-    edges, n = np.cumsum([0, *sizes]), sizes.sum()
-    a, b, step = np.zeros(n), np.full(n, np.inf), max(1, BLOCK // n)
-    for c, (start, stop) in enumerate(pairwise(edges)):
-        to_cluster = np.zeros(n)
-        for top in range(start, stop, step):
-            rows = slice(top, min(top + step, stop))
-            block = measure(rows, slice(top, n))
-            sums = np.add.reduceat(block, np.maximum(edges[c:-1] - top, 0), axis=1)
-            to_cluster[rows] += sums[:, 0]
-            to_cluster[rows.stop :] += block[:, len(block) :].sum(axis=0)
-            b[rows] = np.minimum(b[rows], (sums[:, 1:] / sizes[c + 1 :]).min(axis=1, initial=np.inf))
-        a[start:stop] = to_cluster[start:stop] / max(sizes[c] - 1, 1)
-        b[stop:] = np.minimum(b[stop:], to_cluster[stop:] / sizes[c])
-    return a, b
-
-
-def silhouette_widths(X: Any, labels: Any, metric: str = "euclidean") -> pd.DataFrame:
+def silhouette_widths(X: ArrayLike, labels: ArrayLike, metric: str = "euclidean") -> pd.DataFrame:
     r"""Each row's ``cluster``, ``a``, ``b`` and silhouette ``width``, :math:`(b - a) / \max(a, b)`.
 
     :math:`a` is the row's mean distance to the other rows of its cluster, and :math:`b` its least mean
@@ -63,22 +42,26 @@ def silhouette_widths(X: Any, labels: Any, metric: str = "euclidean") -> pd.Data
     cluster, so drop any noise first. ``metric`` is as in :class:`KMedoids`; "euclidean", "manhattan" and
     "chebyshev" need no square matrix, and have no limit on the rows.
 
+    >>> from dmlib.clustering import silhouette_widths
     >>> silhouette_widths([[0], [2], [10]], ["u", "u", "v"])["width"].tolist()
     [0.8, 0.75, 0.0]
     """
     codes = _codes(labels)
-    sizes, order = np.bincount(codes), np.argsort(codes, kind="stable")
+    sizes = np.bincount(codes)
     if len(sizes) < 2:
         raise ValueError("A silhouette needs at least two clusters, and the labels have only one.")
-    a, b = np.array(_mean_distances(_measure(X, metric, order), sizes))[:, np.argsort(order)]
+    by_cluster = np.argsort(codes, kind="stable")
+    means = mean_distances(_comparison(X, metric, by_cluster), sizes)
+    a, b = np.array(means)[:, np.argsort(by_cluster)]  # back in the order of the rows
     larger = np.maximum(a, b)
     width = np.divide(b - a, larger, out=np.zeros(len(a)), where=(sizes[codes] > 1) & (larger > 0))
     return pd.DataFrame({"cluster": np.asarray(labels), "a": a, "b": b, "width": width}, row_names(X, len(a)))
 
 
-def silhouette(X: Any, labels: Any, metric: str = "euclidean") -> float:
+def silhouette(X: ArrayLike, labels: ArrayLike, metric: str = "euclidean") -> float:
     """The mean of the :func:`silhouette_widths`: near 1 for tight, distant clusters, near 0 if they overlap.
 
+    >>> from dmlib.clustering import silhouette
     >>> round(silhouette([[0], [2], [10]], ["u", "u", "v"]), 4)
     0.5167
     """
@@ -90,19 +73,26 @@ def _pairs_together(codes: np.ndarray) -> int:
     return int((sizes * (sizes - 1) // 2).sum())
 
 
-def adjusted_rand(first: Any, second: Any) -> float:
+def adjusted_rand(first: ArrayLike, second: ArrayLike) -> float:
     r"""How well two partitions of the same rows agree: 1 if they are the same, about 0 by chance.
 
     Of the :math:`N` pairs of rows, let :math:`S_1` be together in the first partition, :math:`S_2` in the
     second, and :math:`S` in both. With :math:`E = S_1 S_2/N`, the index is :math:`(S - E) / ((S_1 + S_2)/2 - E)`.
     The clusters' names do not matter.
 
+    >>> from dmlib.clustering import adjusted_rand
     >>> adjusted_rand([0, 0, 1, 1], ["b", "b", "a", "a"]), adjusted_rand([0, 0, 1, 1], [0, 1, 0, 1])
     (1.0, -0.5)
     """
-    u, v = _codes(first), _codes(second)
+    u = _codes(first)
+    v = _codes(second)
     if len(u) != len(v):
         raise ValueError(f"The partitions must be of the same rows, but have {len(u)} and {len(v)} labels.")
-    S1, S2, S = _pairs_together(u), _pairs_together(v), _pairs_together(u * len(u) + v)
+    S1 = _pairs_together(u)
+    S2 = _pairs_together(v)
+    S = _pairs_together(u * len(u) + v)  # one code for each combination of two clusters
     N = len(u) * (len(u) - 1) // 2
-    return 1.0 if S1 == S2 == S else 2 * (S * N - S1 * S2) / ((S1 + S2) * N - 2 * S1 * S2)
+    if S1 == S2 == S:
+        return 1.0
+    # This is the formula multiplied above and below by 2N, so that all its terms are whole numbers.
+    return 2 * (S * N - S1 * S2) / ((S1 + S2) * N - 2 * S1 * S2)

@@ -16,21 +16,22 @@ def assign_clusters(model: ClusterMixin, fitted_rows: ArrayLike, X: ArrayLike) -
     A model that has ``predict`` uses it. For DBSCAN a row joins the nearest core row within ``eps``, or is
     noise. For the other methods it joins the nearest fitted row, by Euclidean distance.
 
+    >>> from dmlib.clustering import DBSCAN, assign_clusters
     >>> rows = [[0], [1], [8], [9]]
     >>> assign_clusters(DBSCAN(1, 2).fit(rows), rows, [[1.5], [4], [7.5]]).tolist()
     [0, -1, 1]
     """
     if hasattr(model, "predict"):
         return model.predict(X)
-    rows, labels, reach = matrix(fitted_rows), model.labels_, np.inf
+    rows = matrix(fitted_rows)
+    labels = model.labels_
+    radius = np.inf
     if isinstance(model, DBSCAN):
-        rows, labels, reach = (
-            rows[model.core_sample_indices_],
-            labels[model.core_sample_indices_],
-            model.reach_,
-        )
-    # The tree answers len(rows) where no row is within reach.
-    return np.append(labels, NOISE)[KDTree(rows).query(matrix(X), distance_upper_bound=reach)[1]]
+        rows = rows[model.core_sample_indices_]
+        labels = labels[model.core_sample_indices_]
+        radius = model.radius_
+    nearest = KDTree(rows).query(matrix(X), distance_upper_bound=radius)[1]
+    return np.append(labels, NOISE)[nearest]  # nearest is len(rows) where no row is within the radius
 
 
 def cluster_recovery(labels: ArrayLike, others: ArrayLike) -> pd.Series:
@@ -39,6 +40,7 @@ def cluster_recovery(labels: ArrayLike, others: ArrayLike) -> pd.Series:
     The coefficient is :math:`|A \cap B| / |A \cup B|`, and is 1 if the second partition has the same cluster.
     Noise (label -1) is not a cluster.
 
+    >>> from dmlib.clustering import cluster_recovery
     >>> cluster_recovery([0, 0, 0, 1], [5, 5, 7, 7]).round(2).to_dict()
     {0: 0.67, 1: 0.5}
     """

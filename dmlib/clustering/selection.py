@@ -17,6 +17,8 @@ SILHOUETTE_ROWS = 2000
 def gaussian_twin(X: ArrayLike, random_state: int = 0) -> np.ndarray:
     """As many simulated rows as X has, from one Gaussian distribution with X's means and covariances.
 
+    >>> import numpy as np
+    >>> from dmlib.clustering import gaussian_twin
     >>> twin = gaussian_twin([[0, 0], [1, 2], [2, 4]])
     >>> np.allclose(twin[:, 1], 2 * twin[:, 0], atol=1e-6)
     True
@@ -31,11 +33,14 @@ def gaussian_twin(X: ArrayLike, random_state: int = 0) -> np.ndarray:
 def widths_with_noise(X: ArrayLike, labels: ArrayLike) -> np.ndarray:
     """Each row's silhouette width. It is 0 for noise (label -1), and for all rows if there is only one cluster.
 
+    >>> from dmlib.clustering import widths_with_noise
     >>> widths_with_noise([[0], [2], [10], [50]], [0, 0, 1, -1]).tolist()
     [0.8, 0.75, 0.0, 0.0]
     """
-    rows, labels = matrix(X), np.asarray(labels)
-    widths, inside = np.zeros(len(rows)), labels != NOISE
+    rows = matrix(X)
+    labels = np.asarray(labels)
+    widths = np.zeros(len(rows))
+    inside = labels != NOISE
     if len(set(labels[inside])) > 1:
         widths[inside] = silhouette_widths(rows[inside], labels[inside])["width"]
     return widths
@@ -48,12 +53,12 @@ def _mean_width(rows: np.ndarray, labels: np.ndarray) -> float:
 
 def _against_twins(method: ClusterMixin, rows: np.ndarray, twins: list[np.ndarray]) -> dict[str, float]:
     labels = clone(method).fit_predict(rows)
-    sizes, width = np.unique(labels[labels != NOISE], return_counts=True)[1], _mean_width(rows, labels)
+    sizes = np.unique(labels[labels != NOISE], return_counts=True)[1]
     baseline = pd.Series([_mean_width(twin, clone(method).fit_predict(twin)) for twin in twins])
     return {
         "clusters": len(sizes),
         "smallest": min(sizes, default=0) / len(rows),
-        "silhouette": width,
+        "silhouette": _mean_width(rows, labels),
         "twins": baseline.mean(),
         "twins_sd": baseline.std(),
     }
@@ -69,7 +74,8 @@ def compare_with_twins(
     ``excess``. That is its silhouette minus the highest ``twins`` of the candidates with as many clusters, so a
     method gains nothing by doing badly on the twins. Silhouettes are measured on a sample of at most 2000 rows.
 
-    >>> from dmlib.clustering import KMeans
+    >>> import numpy as np
+    >>> from dmlib.clustering import KMeans, choose_clustering, compare_with_twins
     >>> X = np.repeat([0, 10, 20], 20)[:, None] + np.linspace(0, 1, 60)[:, None]
     >>> int(choose_clustering(compare_with_twins(X, {k: KMeans(k) for k in (2, 3, 4)})))
     3
@@ -88,6 +94,12 @@ def choose_clustering(comparison: pd.DataFrame, min_size: float = 0) -> Hashable
     So list the candidates from the simplest to the most complex. Those with fewer than two clusters, or with
     a cluster of less than the proportion ``min_size`` of the rows, do not compete. One is chosen even if no
     excess is positive: it then divides the rows, and is no evidence of separate groups.
+
+    >>> import pandas as pd
+    >>> from dmlib.clustering import choose_clustering
+    >>> table = {"clusters": [2, 3], "smallest": 0.2, "excess": [0.19, 0.2], "twins_sd": 0.02}
+    >>> choose_clustering(pd.DataFrame(table, index=["k = 2", "k = 3"]))
+    'k = 2'
     """
     usable = comparison[(comparison["clusters"] > 1) & (comparison["smallest"] >= min_size)]
     if usable.empty:

@@ -1,55 +1,92 @@
-"""Groups of points joined by chains of short steps, in memory that does not grow with the step."""
+"""The connected components of the graph that links near points, found without storing that graph."""
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
 
-NEAREST = (6, 32)  # linking each point to its few nearest finds most chains; small groups then look further
+from dmlib.engines.boxes import candidate_neighbours
+from dmlib.engines.radius_search import TREE_COLUMNS, is_within, tree_neighbours
+
+NEIGHBOURS = (6, 32)  # every point is linked to 6 neighbours, and then the points of small groups to 32
 SMALL_GROUP = 128
-MANY_COLUMNS = 10  # with more, searches are slow enough to repay balancing the tree
 
 
-def nearest(points: np.ndarray, to: np.ndarray, k: list[int], reach: float, norm: float = 2) -> np.ndarray:
-    """For each row of ``to``, the positions of its k-th nearest points: -1 for those out of reach."""
-    tree = KDTree(points, leafsize=32, balanced_tree=points.shape[1] > MANY_COLUMNS)
-    found = tree.query(to, k, distance_upper_bound=reach, p=norm)[1]
-    return np.where(found < len(points), found, -1)
+def connected_groups(points: np.ndarray, radius: float, norm: float = 2) -> np.ndarray:
+    """Each point's group. Two points are in one group if a path of steps within the radius joins them.
+
+    The groups are numbered from 0, in the order of their first points. ``norm`` is Minkowski's p.
+
+    >>> import numpy as np
+    >>> from dmlib.engines.connected_points import connected_groups
+    >>> connected_groups(np.array([[0], [9], [1], [2]]), radius=1.5).tolist()
+    [0, 1, 0, 0]
+    """
+    if norm == 2 and points.shape[1] > TREE_COLUMNS:
+        return pd.factorize(_groups_by_boxes(points, radius))[0]
+    return pd.factorize(_groups_by_tree(points, radius, norm))[0]
 
 
-def _linked(groups: np.ndarray, rows: np.ndarray, partners: np.ndarray) -> np.ndarray:
-    """The groups, numbered afresh, once each of these rows is linked to its partner."""
-    links = coo_array((np.ones(len(rows)), (groups[rows], groups[partners])), shape=(groups.max() + 1,) * 2)
+def _merged(groups: np.ndarray, rows: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+    """The new group numbers, after the group of each of these rows is merged with that of its neighbour."""
+    n_groups = groups.max() + 1
+    links = coo_array((np.ones(len(rows)), (groups[rows], groups[neighbours])), shape=(n_groups, n_groups))
     return connected_components(links, directed=False)[1][groups]
 
 
-def _bridged(X: np.ndarray, groups: np.ndarray, rows: np.ndarray, reach: float, norm: float) -> np.ndarray:
-    """The groups, once every link between these rows is found.
-
-    The numbers of two groups differ in some binary digit, so trying each digit parts every two groups once.
-    """
-    numbers, digit = np.unique(groups[rows], return_inverse=True)[1], 0
-    while numbers.max(initial=0) >> digit:
-        few, many = sorted((rows[numbers >> digit & 1 == bit] for bit in (0, 1)), key=len)
-        partner, digit = nearest(X[many], X[few], [1], reach, norm)[:, 0], digit + 1
-        if (found := partner >= 0).any():  # a nearer partner may hide another: start again
-            groups = _linked(groups, few[found], many[partner[found]])
-            numbers, digit = np.unique(groups[rows], return_inverse=True)[1], 0
+def _groups_by_boxes(points: np.ndarray, radius: float) -> np.ndarray:
+    """Compare each box with the nearby points, except those already known to be in the group of the whole box."""
+    groups = np.arange(len(points))
+    finished = np.zeros(len(points), dtype=bool)  # the points whose links are all known
+    for rows, chunks in candidate_neighbours(points, points, radius):
+        for candidates in chunks:
+            candidates = candidates[~finished[candidates]]
+            if np.ptp(groups[rows]) == 0:
+                candidates = candidates[groups[candidates] != groups[rows[0]]]
+            if len(candidates):
+                new_links = is_within(points[rows], points[candidates], radius)
+                if new_links.any():
+                    new_links &= groups[rows, None] != groups[candidates]
+                    i, j = np.divmod(np.flatnonzero(new_links), len(candidates))
+                    groups = _merged(groups, rows[i], candidates[j]) if len(i) else groups
+        finished[rows] = True
     return groups
 
 
-def chained_groups(points: np.ndarray, reach: float, norm: float = 2) -> np.ndarray:
-    """A group number for each point: the same for points joined by steps shorter than ``reach``.
+def _groups_by_tree(points: np.ndarray, radius: float, norm: float) -> np.ndarray:
+    """Link each point to its few nearest neighbours, which finds most paths, and then look for the other links."""
+    groups = np.arange(len(points))
+    rows = np.arange(len(points))
+    incomplete = np.ones(len(points), dtype=bool)  # the points that may have more neighbours than were found
+    for k in NEIGHBOURS:
+        if len(rows):
+            neighbours = tree_neighbours(points, points[rows], list(range(1, k + 1)), radius, norm)
+            found = neighbours >= 0
+            groups = _merged(groups, rows[np.nonzero(found)[0]], neighbours[found])
+            incomplete[rows] = found[:, -1]
+            in_small_group = np.bincount(groups)[groups] <= SMALL_GROUP
+            rows = np.flatnonzero(incomplete & in_small_group)
+    return _with_remaining_links(points, groups, np.flatnonzero(incomplete), radius, norm)
 
-    >>> chained_groups(np.array([[0], [9], [1], [2]]), reach=1.5).tolist()
-    [0, 1, 0, 0]
+
+def _with_remaining_links(
+    points: np.ndarray, groups: np.ndarray, rows: np.ndarray, radius: float, norm: float
+) -> np.ndarray:
+    """The groups, after every link between two of these rows is found.
+
+    One binary digit of the group numbers divides the rows into two sides, and one search finds links between
+    the sides. Any two groups differ in some digit, so they are on opposite sides at least once.
     """
-    groups = asked = np.arange(len(points))
-    crowded = np.ones(len(points), dtype=bool)  # only two such points can have a link that is still unknown
-    for k in NEAREST:
-        if len(asked):
-            partners = nearest(points, points[asked], list(range(1, k + 1)), reach, norm)
-            groups = _linked(groups, asked[np.nonzero(partners >= 0)[0]], partners[partners >= 0])
-            crowded[asked] = partners[:, -1] >= 0
-            asked = np.flatnonzero(crowded & (np.bincount(groups)[groups] <= SMALL_GROUP))
-    return _bridged(points, groups, np.flatnonzero(crowded), reach, norm)
+    numbers = np.unique(groups[rows], return_inverse=True)[1]
+    digit = 0
+    while numbers.max(initial=0) >> digit:
+        is_one = (numbers >> digit) & 1 == 1
+        smaller, larger = sorted([rows[~is_one], rows[is_one]], key=len)
+        nearest = tree_neighbours(points[larger], points[smaller], [1], radius, norm)[:, 0]
+        found = nearest >= 0
+        digit += 1
+        if found.any():  # only each row's nearest link was found, so start again with the merged groups
+            groups = _merged(groups, smaller[found], larger[nearest[found]])
+            numbers = np.unique(groups[rows], return_inverse=True)[1]
+            digit = 0
+    return groups

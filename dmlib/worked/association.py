@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from itertools import combinations, islice
-from typing import Any
 
 from dmlib.association.apriori import Apriori
 from dmlib.association.baskets import Itemset, in_order
 from dmlib.association.candidates import missing_subset
-from dmlib.association.constraints import fixed_items
+from dmlib.association.constraints import Constraint, fixed_items
 from dmlib.association.notation import format_itemset, format_rule
 from dmlib.text.blocks import Block, Document, Step, Table, Text, cut_short, document
 from dmlib.text.notation import decimal, ratio, significant
@@ -26,7 +25,7 @@ def _shown(total: int) -> int:
     return total if total <= MOST_ROWS else FIRST_ROWS
 
 
-def _row(model: Apriori, candidate: Itemset, count: int | None) -> list[Any]:
+def _row(model: Apriori, candidate: Itemset, count: int | None) -> list[object]:
     if count is None:
         subset = missing_subset(candidate, model.levels_[len(candidate) - 2])
         return [_braces(candidate), "–", f"pruned: {_braces(subset)} is not frequent"]
@@ -74,19 +73,24 @@ def _fit(model: Apriori) -> Document:
 
 
 @narrate_prediction.register
-def _rules_of(model: Apriori, itemset: Any) -> Document:
+def _rules_of(model: Apriori, itemset: Constraint) -> Document:
     """``explain(model, itemset)``: each way to split a frequent itemset into a body and a head."""
     named = fixed_items("itemset", itemset, model.item_counts_) or frozenset()
-    counts, n = model.itemsets_.set_index("itemset")["count"].to_dict(), model.n_baskets_
+    counts = model.itemsets_.set_index("itemset")["count"].to_dict()
+    n = model.n_baskets_
     items = tuple(in_order(named))
     if len(items) < 2:
         raise ValueError("A rule needs an itemset of at least two items, such as {'bread', 'milk'}.")
     if named not in counts:
         raise ValueError(f"{_braces(items)} is not among the frequent itemsets, so it gives no rules.")
-    both, total, rows, confidences = counts[named], 2 ** len(items) - 2, [], {}
+    both = counts[named]
+    total = 2 ** len(items) - 2
+    rows = []
+    confidences = {}
     bodies = (frozenset(body) for k in range(len(items) - 1, 0, -1) for body in combinations(items, k))
     for body in islice(bodies, _shown(total)):
-        head, confidences[body] = named - body, both / counts[body]
+        head = named - body
+        confidences[body] = both / counts[body]
         confidence = f"{ratio(both, counts[body])} = {decimal(confidences[body])}"
         lift = decimal(confidences[body] * n / counts[head])
         rows.append([format_rule(body, head), confidence, ratio(counts[head], n), lift])

@@ -1,7 +1,5 @@
 """Density on the board: DBSCAN's core, border and noise rows, and a grid's dense cells."""
 
-from typing import Any
-
 import numpy as np
 from scipy.spatial.distance import cdist
 
@@ -24,8 +22,8 @@ def _names(model: DBSCAN, chosen: np.ndarray) -> str:
     return ", ".join(str(model.row_names_[i]) for i in rows) or "none"
 
 
-def _neighbourhood(model: DBSCAN, i: int) -> list[Any]:
-    near = cdist(model.X_[[i]], model.X_)[0] < model.reach_
+def _neighbourhood(model: DBSCAN, i: int) -> list[object]:
+    near = cdist(model.X_[[i]], model.X_)[0] < model.radius_
     return [
         model.row_names_[i],
         _names(model, near),
@@ -63,7 +61,7 @@ def _dbscan(model: DBSCAN) -> Document:
     )
 
 
-def _cell(model: GridClustering, i: int) -> list[Any]:
+def _cell(model: GridClustering, i: int) -> list[object]:
     label = model.cell_labels_[i]
     cell = vector(model.cells_[i, :MOST_NAMES]) + " …" * (model.n_features_in_ > MOST_NAMES)
     return [cell, model.counts_[i], "not dense" if label == NOISE else label]
@@ -73,7 +71,8 @@ def _cell(model: GridClustering, i: int) -> list[Any]:
 def _grid(model: GridClustering) -> Document:
     columns = zip(column_names(model), model.origin_, model.widths_, strict=True)
     intervals = ([name, significant(start), significant(width)] for name, start, width in columns)
-    cells, noise = len(model.cells_), (model.labels_ == NOISE).sum()
+    cells = len(model.cells_)
+    noise = (model.labels_ == NOISE).sum()
     return document(
         Step("Step 1. Cut each column's range into {} equal intervals, numbered from 0", model.n_intervals),
         first_lines(["column", "starts at", "width"], intervals, MOST_ROWS, model.n_features_in_),

@@ -55,7 +55,8 @@ def _update(stage: Stage, c: int, linkage: str) -> str:
 
 
 def _merge(model: Agnes, number: int, stage: Stage, following: Stage | None) -> Iterator[Block]:
-    names, height = [_name(model, cluster) for cluster in stage.clusters], stage.D[stage.a, stage.b]
+    names = [_name(model, cluster) for cluster in stage.clusters]
+    height = stage.D[stage.a, stage.b]
     yield Step(
         f"Step {number}. Merge {{}} and {{}} at height {{}}",
         names[stage.a],
@@ -105,30 +106,35 @@ def _with_result(model: Hierarchy, blocks: Iterable[Block]) -> Document:
 def _agnes(model: Agnes) -> Document:
     if model.dissimilarities_ is None:
         return _with_result(model, _summary(model, downwards=False))
-    blocks: list[Block] = [Text(RULES[model.linkage]), *[Formula(WARD)] * (model.linkage == "ward")]
+    blocks: list[Block] = [Text(RULES[model.linkage])]
+    if model.linkage == "ward":
+        blocks.append(Formula(WARD))
     stages = list(model.stages())
     for number, (stage, following) in enumerate(zip(stages, [*stages[1:], None], strict=True), start=1):
         blocks += _merge(model, number, stage, following)
     return _with_result(model, blocks)
 
 
-def _round(model: Diana, members: np.ndarray, look: Round) -> Iterator[Block]:
-    names, rest = [_name(model, [row]) for row in members], np.flatnonzero(~look.splinter)
-    if look.mover is not None and not look.splinter.any():
-        yield Table(["", *names], [["mean to the others", *map(significant, look.to_rest)]])
-        yield Text("{} has the largest mean, and starts the splinter group.", names[look.mover])
+def _round(model: Diana, members: np.ndarray, state: Round) -> Iterator[Block]:
+    names = [_name(model, [row]) for row in members]
+    rest = np.flatnonzero(~state.splinter)
+    if state.mover is not None and not state.splinter.any():
+        yield Table(["", *names], [["mean to the others", *map(significant, state.to_rest)]])
+        yield Text("{} has the largest mean, and starts the splinter group.", names[state.mover])
     elif len(rest) > 1:
         gains = np.where(
-            np.isclose(look.to_rest, look.to_splinter, 1e-10, 0), 0, look.to_rest - look.to_splinter
+            np.isclose(state.to_rest, state.to_splinter, 1e-10, 0), 0, state.to_rest - state.to_splinter
         )
-        rows = [[names[i], *map(significant, [look.to_rest[i], look.to_splinter[i], gains[i]])] for i in rest]
+        rows = [
+            [names[i], *map(significant, [state.to_rest[i], state.to_splinter[i], gains[i]])] for i in rest
+        ]
         yield Table(
-            ["", "mean to the rest", Text("mean to {}", _name(model, members[look.splinter])), "gain"], rows
+            ["", "mean to the rest", Text("mean to {}", _name(model, members[state.splinter])), "gain"], rows
         )
-        if look.mover is None:
+        if state.mover is None:
             yield Text("No gain is positive, so the split is complete.")
         else:
-            yield Text("{} gains most, and moves.", names[look.mover])
+            yield Text("{} gains most, and moves.", names[state.mover])
 
 
 @narrate_fit.register
@@ -144,8 +150,8 @@ def _diana(model: Diana) -> Document:
             Step(f"Step {number}. Split {{}}, of diameter {{}}", _name(model, members), significant(diameter))
         )
         rounds = list(splinter_rounds(model.dissimilarities_, members))
-        for look in rounds if len(members) > 2 else []:
-            blocks += _round(model, members, look)
+        for state in rounds if len(members) > 2 else []:
+            blocks += _round(model, members, state)
         parts = members[rounds[-1].splinter], members[~rounds[-1].splinter]
         blocks.append(Text("The parts are {} and {}.", *(_name(model, part) for part in parts)))
     return _with_result(model, blocks)

@@ -170,7 +170,7 @@ def test_a_rule_that_never_fails_has_infinite_conviction():
     assert rules["conviction"].tolist() == [1.5, np.inf] and rules["leverage"].tolist() == [0.125, 0.125]
 
 
-def test_a_printed_share_never_passes_for_none_or_all():
+def test_a_printed_proportion_is_never_rounded_to_none_or_all():
     rules = Apriori(1e-4).fit([["a", "b"]] * 9998 + [["a", "c"]] * 2).rules(0, body="a")
     assert format_rules(rules) == "a => b [99.98%, 99.98%]\na => c [0.02%, 0.02%]"
 
@@ -202,8 +202,8 @@ def test_bad_baskets_are_named(baskets, message):
     [
         ({"min_support": 5}, r"5 / len\(baskets\)"),
         ({"min_support": 0}, "above 0"),
-        ({"min_support": np.nan}, "share from 0 to 1"),
-        ({"min_support": "5%"}, "share from 0 to 1"),
+        ({"min_support": np.nan}, "proportion from 0 to 1"),
+        ({"min_support": "5%"}, "proportion from 0 to 1"),
         ({"max_length": 0}, "max_length"),
     ],
 )
@@ -229,19 +229,19 @@ def test_bad_requests_for_rules_are_named():
 
 
 @given(small_baskets, tenths)
-def test_the_fast_pass_finds_what_the_textbooks_does(baskets, tenth):
-    model = Apriori(tenth / 10).fit(baskets)
-    plain = [
-        [(c, count) for c, count in found if (count or 0) >= model.min_count_] for found in model.passes()
-    ]
-    assert [list(level.items()) for level in model.levels_] == [level for level in plain if level]
+def test_a_pass_prunes_exactly_the_candidates_with_an_infrequent_subset(baskets, tenth):
+    frequent = brute_force(baskets, Fraction(tenth, 10))
+    for candidates in Apriori(tenth / 10).fit(baskets).passes():
+        for candidate, count in candidates:
+            pruned = any(s not in frequent for s in subsets(candidate) if len(s) < len(candidate))
+            assert count == (None if pruned else sum(set(candidate) <= basket for basket in baskets))
 
 
 def test_an_explosion_is_refused_before_any_candidate_is_counted(monkeypatch):
-    monkeypatch.delattr("dmlib.association.apriori.next_level")
-    with pytest.raises(ValueError, match="more than 500,000 itemsets.*Raise min_support"):
+    monkeypatch.delattr("dmlib.association.apriori.one_pass")
+    with pytest.raises(ValueError, match="more than 500000 itemsets.*Raise min_support"):
         Apriori(0.5).fit([range(60)])
-    with pytest.raises(ValueError, match="7,998,000 candidates.*Raise min_support"):
+    with pytest.raises(ValueError, match="7998000 candidates.*Raise min_support"):
         Apriori(1e-4).fit([item] for item in range(4000))
 
 

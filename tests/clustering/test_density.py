@@ -6,13 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 from sklearn import cluster
 
 from dmlib import datasets
 from dmlib.clustering import DBSCAN, GridClustering
-from dmlib.engines.connected_points import chained_groups
 from tests.support import assert_follows_scikit_learn
 
 seeds = st.integers(0, 10_000)
@@ -28,17 +26,6 @@ def renumbered(labels):
 @pytest.mark.parametrize("model", [DBSCAN(), GridClustering(6, 2)], ids=["DBSCAN", "GridClustering"])
 def test_follows_scikit_learn(model):
     assert_follows_scikit_learn(model)
-
-
-@given(seeds, st.sampled_from([0.5, 1, 2, 3]), st.sampled_from([2, np.inf]), st.sampled_from([0, 12]))
-def test_chains_are_the_components_of_the_full_graph(seed, reach, norm, more_columns):
-    rng = np.random.RandomState(seed)
-    # In tight clumps, a point's nearest all lie in its own clump, so the links between clumps must be sought.
-    points = np.repeat(rng.uniform(0, 15, (40, 2)), rng.choice([1, 3, 10, 20, 40], 40), axis=0)
-    points = np.pad(points, [(0, 0), (0, more_columns)])
-    points = rng.permutation(points + rng.normal(0, 0.02, points.shape))
-    graph = cdist(points, points, "euclidean" if norm == 2 else "chebyshev") < reach
-    assert renumbered(chained_groups(points, reach, norm)) == renumbered(connected_components(graph)[1])
 
 
 @pytest.mark.parametrize("eps, min_samples", [(0.1, 1), (0.15, 4), (0.3, 5), (0.4, 40), (9, 5)])

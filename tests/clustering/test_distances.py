@@ -6,15 +6,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import pdist, squareform
 
-from dmlib.clustering.distances import (
-    METRICS,
-    MOST_ROWS,
-    dissimilarities,
-    gower,
-    jaccard,
-    minkowski,
-    simple_matching,
-)
+from dmlib.clustering import dissimilarities, gower, jaccard, minkowski, simple_matching
+from dmlib.clustering.distances import MOST_ROWS
+from dmlib.clustering.metrics import METRICS
 from dmlib.datasets import five_objects, penguins
 
 PEOPLE = pd.DataFrame(

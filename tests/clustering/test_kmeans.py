@@ -12,7 +12,8 @@ from sklearn.preprocessing import StandardScaler
 
 from dmlib import datasets
 from dmlib.clustering import KMeans, adjusted_rand
-from dmlib.clustering.centres import nearest_centre, spread_centres
+from dmlib.clustering.centres import nearest_centre
+from dmlib.clustering.starts import kmeans_plus_plus
 from dmlib.worked import explain
 from tests.support import assert_follows_scikit_learn
 
@@ -60,10 +61,10 @@ def test_restarts_reach_scikit_learns_cost_on_wine(reference):
     assert KMeans(3, init="random", n_init=50).fit(X).inertia_ == pytest.approx(best)
 
 
-def test_spread_centres_reach_small_distant_groups():
+def test_kmeans_plus_plus_reaches_small_distant_groups():
     X = np.concatenate([np.linspace(0, 1, 200), [1000, 2000]])[:, None]
     for seed in range(10):
-        assert sorted(spread_centres(X, 3, np.random.RandomState(seed)).ravel())[1:] == [1000, 2000]
+        assert sorted(kmeans_plus_plus(X, 3, np.random.RandomState(seed)).ravel())[1:] == [1000, 2000]
 
 
 @given(st.integers(0, 10**6), st.integers(1, 6))

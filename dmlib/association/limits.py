@@ -1,0 +1,67 @@
+"""Checks on Apriori's thresholds, and limits that stop a search before it uses all the memory."""
+
+from dataclasses import dataclass
+from math import comb
+from numbers import Real
+
+from dmlib.association.baskets import Level
+from dmlib.association.candidates import number_of_joins
+from dmlib.validation import check_count, check_limit
+
+CANDIDATES_PER_ITEMSET = 10  # one pass may have this many times max_itemsets candidates
+
+
+def _is_proportion(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and 0 <= float(value) <= 1
+
+
+def check_confidence(min_confidence: float) -> None:
+    """Insist on a proportion from 0 to 1."""
+    if not _is_proportion(min_confidence):
+        raise ValueError(
+            f"min_confidence is a proportion from 0 to 1, not {min_confidence!r}. Write 0.05 for 5%."
+        )
+
+
+@dataclass(frozen=True)
+class SearchLimits:
+    """The parameters of an :class:`Apriori`. They are checked when this object is made."""
+
+    min_support: float
+    max_length: int | None
+    max_itemsets: int
+
+    def __post_init__(self) -> None:
+        if not _is_proportion(self.min_support):
+            raise ValueError(
+                f"min_support is a proportion from 0 to 1, not {self.min_support!r}. "
+                "Write 0.05 for 5%, or 5 / len(baskets) for a count of 5."
+            )
+        if self.min_support == 0:
+            raise ValueError("min_support must be above 0, or itemsets that nobody bought would be frequent.")
+        check_count("max_itemsets", self.max_itemsets)
+        check_limit("max_length", self.max_length)
+
+    def check_itemsets(self, n_frequent: int) -> None:
+        """Stop if this number of frequent itemsets is too large."""
+        if n_frequent > self.max_itemsets:
+            raise ValueError(
+                f"At min_support={self.min_support}, more than {self.max_itemsets} itemsets are frequent. "
+                "Raise min_support, or set a small max_length; "
+                "or raise max_itemsets, if you have the time and the memory."
+            )
+
+    def check_subsets(self, length: int) -> None:
+        """Stop if a frequent itemset of this length has too many subsets, since all of them are frequent."""
+        longest = min(length, self.max_length or length)
+        self.check_itemsets(sum(comb(length, k) for k in range(1, longest + 1)))
+
+    def check_candidates(self, frequent: Level) -> None:
+        """Stop if joining these itemsets would make too many candidates."""
+        n_candidates = number_of_joins(frequent)
+        if n_candidates > CANDIDATES_PER_ITEMSET * self.max_itemsets:
+            raise ValueError(
+                f"At min_support={self.min_support}, one pass has {n_candidates} candidates. "
+                "Raise min_support, or set a small max_length; "
+                "or raise max_itemsets, if you have the time and the memory."
+            )

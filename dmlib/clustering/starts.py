@@ -1,0 +1,65 @@
+"""Starting centres for k-means and for a mixture: drawn at random, or given by the user (aula 11)."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
+from sklearn.base import BaseEstimator
+
+from dmlib.numerics import closest
+from dmlib.validation import matrix
+
+RandomState = int | np.random.RandomState | None
+
+
+def random_rows(X: np.ndarray, k: int, rng: np.random.RandomState) -> np.ndarray:
+    """Any k rows, all equally likely."""
+    return X[rng.choice(len(X), k, replace=False)]
+
+
+def kmeans_plus_plus(X: np.ndarray, k: int, rng: np.random.RandomState) -> np.ndarray:
+    """k rows, each drawn with probability proportional to its squared distance from the nearest row already drawn.
+
+    This is the greedy form of k-means++, which draws a few candidates and keeps the one with the lowest cost.
+    """
+    n_candidates = 2 + int(np.log(k))
+    chosen = [rng.randint(len(X))]
+    squared_distances = cdist(X[chosen], X, "sqeuclidean")[0]
+    for _ in range(k - 1):
+        cumulative = squared_distances.cumsum()
+        candidates = cumulative.searchsorted(rng.uniform(size=n_candidates) * cumulative[-1])
+        with_candidate = np.minimum(squared_distances, cdist(X[candidates], X, "sqeuclidean"))
+        best = closest(with_candidate.sum(axis=1))
+        chosen.append(candidates[best])
+        squared_distances = with_candidate[best]
+    return X[chosen]
+
+
+def given_centres(model: BaseEstimator, parameter: str, k: int) -> np.ndarray:
+    """The k starting centres in this parameter of the model. Named columns may come in any order."""
+    centres = getattr(model, parameter)
+    columns = list(getattr(model, "feature_names_in_", []))
+    if np.shape(centres) != (k, model.n_features_in_):
+        raise ValueError(f"As centres, {parameter} needs {k} rows of {model.n_features_in_} values each.")
+    by_name = isinstance(centres, pd.DataFrame) and set(centres) == set(columns)
+    return matrix(centres[columns] if by_name else centres).copy()
+
+
+def given_partition(init: ArrayLike, n_rows: int, k: int) -> np.ndarray:
+    """Each row's starting cluster, numbered from 0 in the order of the clusters' names."""
+    labels, names = pd.factorize(pd.Series(init), sort=True)
+    if len(labels) != n_rows or len(names) != k or labels.min() < 0:
+        raise ValueError(
+            f"As a partition, init must put each of the {n_rows} rows in one of n_clusters={k} "
+            "clusters, and use them all. To start from centres, give a table with a row for each."
+        )
+    return labels
+
+
+def check_distinct(X: np.ndarray, k: int, parameter: str) -> None:
+    """Insist on at least k different rows. It is usually enough to look at the first rows."""
+    if len(np.unique(X[: 10 * k], axis=0)) >= k:
+        return
+    n_distinct = len(np.unique(X, axis=0))
+    if n_distinct < k:
+        raise ValueError(f"X has only {n_distinct} distinct points (n_samples={len(X)}): lower {parameter}.")
