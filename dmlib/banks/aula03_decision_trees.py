@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.random import RandomState
 
 from dmlib.classification import ID3, DecisionTree, entropy, gini, misclassification
-from dmlib.classification.trees.chaid import chi_square, log_p_value
+from dmlib.classification.trees.chi_square import chi_square, log_p_value
 from dmlib.classification.trees.impurity import gain
 from dmlib.datasets import churn, radar
 from dmlib.exercises import Analyse, ByHand, Data, Explain, Implement, Number, Record, Whole, require

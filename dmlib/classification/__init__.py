@@ -1,9 +1,10 @@
 """Classifiers. Each follows scikit-learn's conventions: ``fit``, then ``predict`` or ``predict_proba``."""
 
 from dmlib.classification.adaboost import AdaBoost
-from dmlib.classification.bagging import Bagging, RandomForest
+from dmlib.classification.bagging import Bagging
 from dmlib.classification.costs import MinimumCost
 from dmlib.classification.discriminant import LinearDiscriminant, QuadraticDiscriminant
+from dmlib.classification.forest import RandomForest
 from dmlib.classification.knn import KNN
 from dmlib.classification.linear import LeastSquaresClassifier
 from dmlib.classification.logistic import LogisticRegression, SeparationWarning

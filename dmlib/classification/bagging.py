@@ -1,42 +1,48 @@
-"""Bagging and random forests: many trees, each grown on its own bootstrap sample (aula 7)."""
+"""Bagging: many trees, each grown on its own bootstrap sample (aula 7)."""
 
-import math
 from collections.abc import Iterator
+from functools import partial
 from itertools import accumulate
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.random import RandomState
+from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
-from dmlib.classification.trees.base import OnTrees
-from dmlib.classification.trees.cart import DecisionTree, members
-from dmlib.classification.trees.growth import Grower
+from dmlib.classification.trees.cart import best_splits
+from dmlib.classification.trees.ensemble import TreeEnsemble
+from dmlib.classification.trees.growth import grow
+from dmlib.classification.trees.impurity import CRITERIA
+from dmlib.engines.split_search import check_search_size, roots_in_batches
 from dmlib.engines.tree_columns import Sample, new_rows, training_rows
+from dmlib.engines.tree_levels import Level, Splits
 from dmlib.numerics import first_best, shares_of
-from dmlib.validation import check_count
-
-CELLS_AT_ONCE = 200_000  # trees grow side by side until their tables of counts are about this large
-TREES_AT_ONCE = 50
+from dmlib.validation import check_choice, check_count
 
 
-class Bagging(OnTrees):
-    """Averages the class shares of ``n_estimators`` trees, each grown on n rows drawn with replacement.
+def bootstrap(n: int, rng: RandomState) -> np.ndarray:
+    """How many times each of n rows is drawn, in n draws with replacement."""
+    return np.bincount(rng.randint(n, size=n), minlength=n).astype(np.uint8)
 
-    Full trees have pure leaves, so their average is the share of the votes. A tie goes to the class that comes
-    first in ``classes_``. The trees are in ``estimators_``, and ``draws_[t, i]`` is how often tree t drew row i.
-    The same ``random_state`` gives the same trees.
 
-    With ``oob_score=True``, each training row is also judged by the trees that never drew it. Their average is in
-    ``oob_decision_function_`` (NaN if there are none), its accuracy in ``oob_score_``, and the out-of-bag
+class Bagging(TreeEnsemble):
+    """Averages the class proportions of ``n_estimators`` trees, each grown on n rows drawn with replacement.
+
+    Full trees have pure leaves, so their average is the proportion of the votes. A tie goes to the class that
+    comes first in ``classes_``. The trees are in ``estimators_``, and ``draws_[t, i]`` is how often tree t drew
+    row i. The same ``random_state`` gives the same trees.
+
+    With ``oob_score=True``, each training row is also classified by the trees that never drew it. Their average
+    is in ``oob_decision_function_`` (NaN if there are none), its accuracy in ``oob_score_``, and the out-of-bag
     error in ``oob_error_``.
 
+    >>> from dmlib.classification import Bagging
     >>> from dmlib.datasets import iris
     >>> model = Bagging(25, oob_score=True).fit(iris().drop(columns="species"), iris()["species"])
     >>> model.draws_.shape, 0 < model.oob_error_ < 0.1
     ((25, 150), True)
     """
-
-    estimators_: list[DecisionTree]
 
     def __init__(
         self,
@@ -45,7 +51,7 @@ class Bagging(OnTrees):
         max_depth: int | None = None,
         min_samples_leaf: int = 1,
         oob_score: bool = False,
-        random_state: Any = 0,
+        random_state: int | RandomState | None = 0,
     ) -> None:
         self.n_estimators = n_estimators
         self.criterion = criterion
@@ -54,87 +60,65 @@ class Bagging(OnTrees):
         self.oob_score = oob_score
         self.random_state = random_state
 
-    def _attributes_drawn(self) -> int | None:
-        return None
-
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Draw the bootstrap samples, and grow a tree on each."""
         check_count("n_estimators", self.n_estimators)
-        sample, rng = training_rows(self, X, y), check_random_state(self.random_state)
-        self.max_features_, n = self._attributes_drawn(), len(sample.place)
-        limits = self.max_depth, 2, self.min_samples_leaf, self.max_features_
-        grower = Grower(sample, self.criterion, *limits, rng)
-        draws = (np.bincount(rng.randint(n, size=n), minlength=n) for _ in range(self.n_estimators))
-        self.draws_, self.estimators_ = np.array([times.astype(np.uint8) for times in draws]), []
-        at_once = min(TREES_AT_ONCE, 1 + CELLS_AT_ONCE // grower.cells)
-        for batch in np.split(self.draws_, range(at_once, self.n_estimators, at_once)):
-            weights = np.array([np.bincount(sample.place, times) for times in batch])
-            self.estimators_ += members(self, grower, grower.trees(weights, weights))
+        check_choice("criterion", self.criterion, CRITERIA)
+        check_count("min_samples_leaf", self.min_samples_leaf)
+        rng = check_random_state(self.random_state)
+        sample = training_rows(self, X, y)
+        self.max_features_ = self._attributes_per_split()
+        check_search_size(sample, self.max_features_)
+
+        # 1. Draw a bootstrap sample for each tree.
+        self.draws_ = np.array([bootstrap(len(sample.position), rng) for _ in range(self.n_estimators)])
+
+        # 2. Grow a CART tree on each sample, with no pruning.
+        self.estimators_ = []
+        for roots in roots_in_batches(sample, self.draws_, self.max_features_):
+            trees = grow(roots, partial(self._best_splits, rng=rng), self.max_depth)
+            self.estimators_ += [self._member(tree, self.min_samples_leaf) for tree in trees]
+
+        # 3. Estimate the error on the rows that each tree did not draw.
         for name in ("oob_decision_function_", "oob_score_", "oob_error_"):
-            self.__dict__.pop(name, None)  # an earlier fit's
+            vars(self).pop(name, None)  # left by an earlier fit
         if self.oob_score:
-            self._judge_out_of_bag(sample)
+            self._evaluate_out_of_bag(sample)
         return self
 
-    def _judge_out_of_bag(self, sample: Sample) -> None:
-        X, y = sample.X[sample.place], sample.y[sample.place]
-        votes, judges = np.zeros((len(y), sample.n_classes)), (self.draws_ == 0).sum(axis=0)
-        if not judges.any():
+    def _attributes_per_split(self) -> int:
+        return self.n_features_in_
+
+    def _best_splits(self, level: Level, rng: RandomState) -> Splits:
+        return best_splits(level, self.criterion, self.min_samples_leaf)
+
+    def _evaluate_out_of_bag(self, sample: Sample) -> None:
+        X = sample.X[sample.position]
+        y = sample.y[sample.position]
+        n_voters = (self.draws_ == 0).sum(axis=0)
+        if not n_voters.any():
             raise ValueError("Every tree drew every row, so there is no out-of-bag error: use more trees.")
-        for model, times in zip(self.estimators_, self.draws_, strict=True):
-            left_out = np.flatnonzero(times == 0)
-            votes[left_out] += model.tree_.shares[model.tree_.leaves(X[left_out])]
-        self.oob_decision_function_ = votes / np.where(judges > 0, judges, np.nan)[:, None]
-        self.oob_score_ = float((first_best(votes) == y)[judges > 0].mean())
+        votes = np.zeros((len(y), sample.n_classes))
+        for model, times_drawn in zip(self.estimators_, self.draws_, strict=True):
+            out_of_bag = np.flatnonzero(times_drawn == 0)
+            votes[out_of_bag] += model.tree_.proportions[model.tree_.leaves(X[out_of_bag])]
+        self.oob_decision_function_ = votes / np.where(n_voters > 0, n_voters, np.nan)[:, None]
+        self.oob_score_ = float((first_best(votes) == y)[n_voters > 0].mean())
         self.oob_error_ = 1 - self.oob_score_
 
-    def _opinions(self, X: Any) -> Iterator[np.ndarray]:
+    def _votes_of_each_tree(self, X: ArrayLike) -> Iterator[np.ndarray]:
         rows = new_rows(self, X)
-        return (model.tree_.shares.take(model.tree_.leaves(rows), axis=0) for model in self.estimators_)
+        return (model.tree_.proportions.take(model.tree_.leaves(rows), axis=0) for model in self.estimators_)
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """The mean of the trees' class shares."""
-        return np.asarray(sum(self._opinions(X))) / len(self.estimators_)
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """The mean of the trees' class proportions."""
+        return np.asarray(sum(self._votes_of_each_tree(X))) / len(self.estimators_)
 
-    def staged_predict(self, X: Any) -> Iterator[np.ndarray]:
+    def staged_predict(self, X: ArrayLike) -> Iterator[np.ndarray]:
         """The predictions of the first tree, of the first two, and so on."""
-        return (self.classes_[first_best(total)] for total in accumulate(self._opinions(X)))
+        return (self.classes_[first_best(total)] for total in accumulate(self._votes_of_each_tree(X)))
 
     @property
     def feature_importances_(self) -> np.ndarray:
         """The mean of the trees' importances. It favours attributes that have many distinct values."""
         return shares_of(np.mean([model.feature_importances_ for model in self.estimators_], axis=0))
-
-
-class RandomForest(Bagging):
-    """Bagging in which every split may use only ``max_features`` attributes, drawn afresh for that split.
-
-    ``max_features`` is a whole number, None for all, or "sqrt" for the square root of their number, rounded
-    down. If none of those drawn can split the node, it draws again from the rest. A tie between attributes
-    goes to the one drawn first. All else is as in :class:`Bagging`.
-
-    >>> from dmlib.datasets import iris
-    >>> X, y = iris().drop(columns="species"), iris()["species"]
-    >>> sorted(X.columns[RandomForest(25).fit(X, y).feature_importances_ > 0.25])
-    ['petal_length', 'petal_width']
-    """
-
-    def __init__(
-        self,
-        n_estimators: int = 100,
-        max_features: int | str | None = "sqrt",
-        criterion: str = "gini",
-        max_depth: int | None = None,
-        min_samples_leaf: int = 1,
-        oob_score: bool = False,
-        random_state: Any = 0,
-    ) -> None:
-        super().__init__(n_estimators, criterion, max_depth, min_samples_leaf, oob_score, random_state)
-        self.max_features = max_features
-
-    def _attributes_drawn(self) -> int:
-        p, given = self.n_features_in_, self.max_features
-        drawn = p if given is None else math.isqrt(p) if given == "sqrt" else given
-        if not isinstance(drawn, int | np.integer) or not 1 <= drawn <= p:
-            raise ValueError(f"max_features is 'sqrt', None or a whole number from 1 to {p}, not {given!r}.")
-        return int(drawn)

@@ -1,11 +1,13 @@
 """A user's table as the numbers that trees work on."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from pandas.api.types import infer_dtype
+from sklearn.base import BaseEstimator
 
 from dmlib.features import Feature
 from dmlib.validation import checked_weights, class_codes, column_names, is_categorical, mixed_input, numbers
@@ -19,7 +21,7 @@ def midpoint(low: np.ndarray, high: np.ndarray) -> np.ndarray:
     return np.where(middle < high, middle, low)
 
 
-def _kind(values: Any) -> str:
+def _kind(values: pd.Index) -> str:
     return {"string": "text", "boolean": "True and False"}.get(infer_dtype(np.asarray(values)), "numbers")
 
 
@@ -44,7 +46,8 @@ class Column:
     feature: Feature | None = None  # how a pipeline made it from the user's column
 
     @classmethod
-    def of(cls, name: str, column: pd.Series, n_bins: int | None) -> "Column":
+    def of(cls, name: str, column: pd.Series, n_bins: int | None) -> Self:
+        """How to read a column of the training table. Without ``n_bins``, numbers are not put in bins."""
         if is_categorical(column):
             categories = pd.Index(pd.factorize(column, sort=True)[1].tolist(), dtype=object)
             return cls(name, categories, ordered=getattr(column.dtype, "ordered", False))
@@ -63,10 +66,10 @@ class Column:
 
 
 def _read(columns: list[Column], table: pd.DataFrame) -> np.ndarray:
-    return np.column_stack([how.read(x) for how, (_, x) in zip(columns, table.items(), strict=True)])
+    return np.column_stack([column.read(x) for column, (_, x) in zip(columns, table.items(), strict=True)])
 
 
-def new_rows(model: Any, X: Any) -> np.ndarray:
+def new_rows(model: BaseEstimator, X: ArrayLike) -> np.ndarray:
     """Rows to predict, read as the model's training rows were."""
     table = mixed_input(model, X, fitting=False)
     return _read(model.columns_, table)
@@ -74,58 +77,94 @@ def new_rows(model: Any, X: Any) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Sample:
-    """The training rows, with duplicates merged and each attribute sorted once and for all."""
+    """The training rows, with identical rows merged into one and each value replaced by its rank."""
 
+    # One entry for each distinct row:
     X: np.ndarray
-    y: np.ndarray  # positions among the classes
-    weight: np.ndarray  # the total weight of the rows merged into each one
+    y: np.ndarray  # the position of its class
+    weight: np.ndarray  # the total weight of the rows that were merged into it
     size: np.ndarray  # how many they were
-    place: np.ndarray  # for each of the user's rows, where it went
-    codes: np.ndarray  # codes[j, i]: the rank of row i's value of attribute j
-    values: np.ndarray  # values[j, code]: the value with that rank
+    # One entry for each attribute:
+    codes: np.ndarray  # codes[j, i] is the rank of row i's value
+    values: np.ndarray  # values[j, code] is the value with that rank
+    n_codes: np.ndarray  # the number of codes, counting MISSING
     categorical: np.ndarray
+    ordered: np.ndarray
+
+    position: np.ndarray  # for each of the user's rows, the distinct row that it was merged into
     n_classes: int
+    only_known_numbers: bool  # there is no category and no missing value
 
     @classmethod
     def of(
-        cls, X: np.ndarray, y: np.ndarray, weight: np.ndarray, categorical: Any, n_classes: int
-    ) -> "Sample":
-        codes, values = _ranked(X)
-        place = y
-        for column in codes:  # two rows share a place if they agree on the class and on every column so far
-            place = pd.factorize(place * values.shape[1] + column)[0]
-        size, weight = np.bincount(place), np.bincount(place, weight)
-        one = np.empty_like(size)
-        one[place] = np.arange(len(place))
-        codes = codes.take(one, axis=1)
-        return cls(X[one], y[one], weight, size, place, codes, values, np.array(categorical), n_classes)
-
-    def counts(self, rows: np.ndarray, group: np.ndarray, n_groups: int) -> np.ndarray:
-        """The weight of each class (across) in each group (down) of these rows."""
-        cells = group * self.n_classes + self.y[rows]
-        return np.bincount(cells, self.weight[rows], n_groups * self.n_classes).reshape(n_groups, -1)
-
-
-def _ranked(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each column's codes and sorted values. A missing value counts as -inf, which always has the code 0."""
-    lines = np.vstack([np.full(X.shape[1], -np.inf), np.where(np.isnan(X), -np.inf, X)]).T
-    distinct, codes = zip(*(np.unique(line, return_inverse=True) for line in lines), strict=True)
-    values = np.zeros((len(lines), max(map(len, distinct))))
-    for line, found in zip(values, distinct, strict=True):
-        line[: len(found)] = found
-    return np.array(codes)[:, 1:], values
+        cls, X: np.ndarray, y: np.ndarray, weight: np.ndarray, columns: list[Column], n_classes: int
+    ) -> Self:
+        """The sample of rows X, which ``columns`` have read."""
+        codes, values, n_codes = _ranked(X)
+        position = _distinct_rows(y, codes, n_codes)
+        size = np.bincount(position)
+        kept = np.empty_like(size)
+        kept[position] = np.arange(len(position))
+        categorical = np.array([column.categories is not None for column in columns])
+        return cls(
+            X=X[kept],
+            y=y[kept],
+            weight=np.bincount(position, weight),
+            size=size,
+            codes=codes.take(kept, axis=1),
+            values=values,
+            n_codes=n_codes,
+            categorical=categorical,
+            ordered=np.array([column.ordered for column in columns]),
+            position=position,
+            n_classes=n_classes,
+            only_known_numbers=not categorical.any() and codes.min() > MISSING,
+        )
 
 
-def training_rows(model: Any, X: Any, y: Any, sample_weight: Any = None, n_bins: int | None = None) -> Sample:
+def _ranked(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The ``codes``, ``values`` and ``n_codes`` of a Sample. The value of MISSING is minus infinity."""
+    factorised = [pd.factorize(column, sort=True) for column in X.T]  # it gives NaN the position -1
+    codes = np.array([positions for positions, _ in factorised]) + 1
+    n_codes = np.array([len(distinct) + 1 for _, distinct in factorised])
+    values = np.full((len(codes), n_codes.max()), -np.inf)
+    for j, (_, distinct) in enumerate(factorised):
+        values[j, 1 : n_codes[j]] = distinct
+    return codes, values, n_codes
+
+
+def _distinct_rows(y: np.ndarray, codes: np.ndarray, n_codes: np.ndarray) -> np.ndarray:
+    """A number for each row, in order of first appearance. Rows with the same class and codes share a number."""
+    key = y
+    n_keys = len(y)
+    for column, base in zip(codes, n_codes.tolist(), strict=True):
+        if n_keys * base >= 2**63:
+            key = pd.factorize(key)[0]
+            n_keys = len(y)
+        key = key * base + column
+        n_keys *= base
+    return pd.factorize(key)[0]
+
+
+def training_rows(
+    model: BaseEstimator,
+    X: ArrayLike,
+    y: ArrayLike,
+    sample_weight: ArrayLike | None = None,
+    n_bins: int | None = None,
+) -> Sample:
     """Check a model's training data, and give the model its ``classes_`` and ``columns_``."""
     table = mixed_input(model, X, fitting=True)
-    classes, y = class_codes(y, len(table))
+    classes, codes = class_codes(y, len(table))
     weight = checked_weights("sample_weight", sample_weight, len(table))
     if not weight.all():
-        table, y, weight = table[weight > 0], y[weight > 0], weight[weight > 0]
+        used = weight > 0
+        table = table[used]
+        codes = codes[used]
+        weight = weight[used]
     names = column_names(model)
     columns = [Column.of(name, x, n_bins) for name, (_, x) in zip(names, table.items(), strict=True)]
-    categorical = [column.categories is not None for column in columns]
-    sample = Sample.of(_read(columns, table), y, weight, categorical, len(classes))
-    model.classes_, model.columns_ = classes, columns
+    sample = Sample.of(_read(columns, table), codes, weight, columns, len(classes))
+    model.classes_ = classes
+    model.columns_ = columns
     return sample

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from textwrap import shorten
 from typing import Any
 
@@ -9,12 +10,16 @@ import numpy as np
 import pandas as pd
 
 from dmlib.classification.trees.base import TreeClassifier
-from dmlib.classification.trees.cart import DecisionTree, best_split
-from dmlib.classification.trees.chaid import CHAID, bonferroni, chi_square, log_p_value
+from dmlib.classification.trees.cart import DecisionTree, best_splits
+from dmlib.classification.trees.chaid import CHAID
+from dmlib.classification.trees.chi_square import chi_square, log_p_value
+from dmlib.classification.trees.growth import grow
 from dmlib.classification.trees.impurity import CRITERIA, gain
-from dmlib.classification.trees.multiway import MultiwayTree
 from dmlib.classification.trees.rules import Rule, condition, conditions
+from dmlib.classification.trees.structure import Tree
+from dmlib.engines.contingency_tables import contingency_tables
 from dmlib.engines.tree_columns import MISSING, Sample, new_rows
+from dmlib.engines.tree_levels import Level
 from dmlib.features import original_values
 from dmlib.numerics import TIE
 from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, document
@@ -73,25 +78,25 @@ def _gains(title: Text, tables: list[tuple[str, np.ndarray]], criterion: str) ->
     yield from _ranking([title, Text("branch counts"), MEAN_IMPURITY[criterion], Text("gain")], lines)
 
 
-def _tests(model: CHAID, sample: Sample, rows: np.ndarray) -> Iterator[Block]:
+def _tests(model: CHAID, node: Level) -> Iterator[Block]:
+    candidates = model._candidates(node)
     lines = []
-    for split in model.offers(sample, rows):
-        column, (statistic, freedom) = model.columns_[split.attribute], chi_square(split.table)
-        ways = bonferroni(len(split.codes), len(split.table), column.ordered, MISSING in split.codes)
-        p, adjusted = (
-            significant(math.exp(min(log, 0)), 3) for log in (log_p_value(split.table), -split.merit)
-        )
-        ways_shown = ways if ways < 10**6 else f"{ways:.2e}"
+    for t, table in enumerate(candidates.merged):
+        log_adjusted_p = candidates.log_adjusted_p[t]
+        if log_adjusted_p == np.inf:
+            continue
+        statistic, freedom = chi_square(table)
+        ways = candidates.multiplier[t]
         line = [
-            column.name,
-            _counts(split.table),
+            model.columns_[candidates.merged.attribute[t]].name,
+            _counts(table),
             decimal(float(statistic), 2),
             int(freedom),
-            p,
-            ways_shown,
-            adjusted,
+            significant(math.exp(log_p_value(table)), 3),
+            ways if ways < 10**6 else f"{ways:.2e}",
+            significant(math.exp(min(log_adjusted_p, 0)), 3),
         ]
-        lines.append((split.merit, line))
+        lines.append((-log_adjusted_p, line))
     header = [
         Text("attribute"),
         Text("group counts"),
@@ -104,16 +109,28 @@ def _tests(model: CHAID, sample: Sample, rows: np.ndarray) -> Iterator[Block]:
     yield from _ranking(header, lines)
 
 
-def _choice(model: TreeClassifier, sample: Sample, rows: np.ndarray) -> Iterator[Block]:
+def _stump(model: DecisionTree, node: Level, attribute: int) -> Tree:
+    """The tree of one split that this attribute alone would give the node."""
+    choose = partial(
+        best_splits,
+        criterion=model.criterion,
+        min_samples_leaf=model.min_samples_leaf,
+        attributes=np.array([[attribute]]),
+    )
+    return grow(node, choose, max_depth=1)[0]
+
+
+def _choice(model: TreeClassifier, node: Level) -> Iterator[Block]:
     if isinstance(model, CHAID):
-        yield from _tests(model, sample, rows)
-    elif isinstance(model, MultiwayTree):
-        tables = [(model.columns_[split.attribute].name, split.table) for split in model.offers(sample, rows)]
-        yield from _gains(Text("attribute"), tables, "entropy")
+        yield from _tests(model, node)
     elif isinstance(model, DecisionTree):
-        stumps = [best_split(model, sample, rows, j) for j in range(len(model.columns_))]
+        stumps = [_stump(model, node, j) for j in range(len(model.columns_))]
         tables = [(brief(condition(s, model.columns_, 1)), s.counts[1:]) for s in stumps if len(s) > 1]
         yield from _gains(Text("best split of each attribute"), tables, model.criterion)
+    else:
+        counts = contingency_tables(node)
+        names = [model.columns_[j].name for j in counts.attribute]
+        yield from _gains(Text("attribute"), list(zip(names, counts, strict=True)), "entropy")
 
 
 def _nodes(model: TreeClassifier, sample: Sample) -> Iterator[Block]:
@@ -127,7 +144,7 @@ def _nodes(model: TreeClassifier, sample: Sample) -> Iterator[Block]:
             yield Step("Step {step}. Where {where}: counts {counts}", step=step, where=where, counts=counts)
         else:
             yield Step("Step 1. The root: counts {counts}", counts=counts)
-        yield from _choice(model, sample, rows)
+        yield from _choice(model, Level.root(sample, rows))
         answers = [condition(tree, model.columns_, child).answer() for child in tree.children(node)]
         yield Text(
             "Split on **{name}**: {branches}.",
@@ -207,7 +224,7 @@ def _prediction(model: TreeClassifier, row: pd.DataFrame) -> Document:
     proportions = [
         ratio(float(significant(n)), float(significant(tree.counts[leaf].sum()))) for n in tree.counts[leaf]
     ]
-    end = decision(model.classes_, tree.shares[leaf], Text("We choose the largest proportion."))
+    end = decision(model.classes_, tree.proportions[leaf], Text("We choose the largest proportion."))
     return document(
         Step("Step 1. Follow the branches, and count the training rows of each class in each node"),
         Table(

@@ -9,7 +9,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from dmlib import datasets
 from dmlib.classification import DecisionTree, entropy, gini, misclassification
-from dmlib.classification.trees import growth
+from dmlib.classification.trees.cart import best_splits
+from dmlib.engines.tree_levels import Level
 from dmlib.worked import explain
 from tests.classification.contract import ClassifierContract
 
@@ -79,9 +80,9 @@ def test_equals_the_plain_recursive_tree(seed, criterion, depth, min_split, min_
 def test_a_light_node_beside_a_heavy_one_still_gets_its_best_split():
     X = np.array([[0, 0], [0, 1], [0, 2], [1, 0], [1, 1], [1, 2], [1, 3], [1, 4]])
     y, weight = np.array([0, 1, 0, 0, 0, 0, 1, 1]), np.array([1, 1, 1, *[1e-30] * 5])
-    grower = growth.Grower(DecisionTree().fit(X, y).sample_, max_depth=1)
-    _, light = grower.trees(np.array([weight * (X[:, 0] == 0), weight * (X[:, 0] == 1)]), np.ones((2, 8)))
-    assert light.threshold[0] == 2.5
+    size = np.ones(8)
+    level = Level(DecisionTree().fit(X, y).sample_, np.arange(8), X[:, 0], weight, size, tree=np.arange(2))
+    assert best_splits(level, "gini").threshold[1] == 2.5
 
 
 @given(seeds, criteria)

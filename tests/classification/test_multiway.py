@@ -10,7 +10,11 @@ from sklearn.metrics import mutual_info_score
 
 from dmlib import datasets
 from dmlib.classification import CHAID, ID3, entropy
-from dmlib.classification.trees.chaid import bonferroni, log_p_value, merge
+from dmlib.classification.trees.chaid import merge
+from dmlib.classification.trees.chi_square import bonferroni, log_p_value
+from dmlib.classification.trees.impurity import gain
+from dmlib.engines.contingency_tables import contingency_tables
+from dmlib.engines.tree_levels import Level
 from tests.classification.contract import ClassifierContract
 from tests.classification.test_cart import assert_rules_describe_the_tree
 
@@ -34,14 +38,14 @@ class TestCHAIDContract(ClassifierContract):
         return CHAID()
 
 
-def root_offers(model):
-    return model.offers(model.sample_, np.arange(len(model.sample_.y)))
+def root_tables(X, y):
+    return contingency_tables(Level.root(ID3().fit(X, y).sample_))
 
 
 def test_the_gains_of_buys_computer():
     model = ID3().fit(*BUYS)
     assert round(entropy(model.tree_.counts[0]), 3) == 0.940
-    assert [round(offer.merit, 3) for offer in root_offers(model)] == [0.247, 0.029, 0.152, 0.048]
+    assert [round(gain(table, "entropy"), 3) for table in root_tables(*BUYS)] == [0.247, 0.029, 0.152, 0.048]
 
 
 def test_the_five_rules_of_buys_computer():
@@ -133,14 +137,16 @@ def test_the_multiplier_counts_the_possible_groupings(ordered, missing):
 )
 def test_only_alike_values_merge_and_ordered_ones_only_with_neighbours(ordered, missing, groups):
     table = np.array([[90, 10], [50, 50], [52, 48], [88, 12], [10, 90]])
-    assert list(pd.factorize(merge(table, 0.05, ordered, missing))[0]) == groups
+    value, y = np.divmod(np.repeat(np.arange(table.size), table.ravel()), 2)
+    X = pd.DataFrame({"x": pd.Categorical.from_codes(value - missing, list("abcde"), ordered)})
+    assert list(pd.factorize(merge(root_tables(X, y), 0.05))[0]) == groups
 
 
 def test_chaid_by_hand_on_buys_computer():
     # <=30 and >40 merge into (5, 5) against (0, 4): χ² = 14·(5·4)² / (10·4·5·9), in 3 possible ways.
     model = CHAID().fit(*BUYS)
     p = math.erfc(math.sqrt(14 * 400 / 1800 / 2))
-    assert math.exp(-root_offers(model)[0].merit) == pytest.approx(3 * p)
+    assert math.exp(model._candidates(Level.root(model.sample_)).log_adjusted_p[0]) == pytest.approx(3 * p)
     assert model.get_n_leaves() == 1
 
 

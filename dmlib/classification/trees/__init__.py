@@ -1,5 +1,5 @@
 """Decision trees (aula 3).
 
-Start with ``id3``, which grows a tree as the textbook does, and ``structure``, which all three methods share.
-``cart`` is fast enough for a forest because ``growth`` and ``cuts`` work on a whole level of nodes at once.
+``impurity`` has the measures, and ``growth`` the loop that all three methods share. ``id3``, ``cart`` and
+``chaid`` each say how a node's split is chosen. ``pruning`` cuts a tree back, and ``rules`` reads it as rules.
 """

@@ -1,7 +1,5 @@
 """What every fitted tree can do, however it was grown."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
@@ -28,23 +26,23 @@ class TreeClassifier(OnTrees):
     tree_: Tree
     sample_: Sample | None  # kept so that the choice at each node can be explained; None inside an ensemble
 
-    def apply(self, X: Any) -> np.ndarray:
+    def apply(self, X: ArrayLike) -> np.ndarray:
         """The number of the leaf that each row ends in."""
         rows = new_rows(self, X)
         return self.tree_.leaves(rows)
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """The share of each class among the training rows of each row's leaf."""
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """The proportion of each class among the training rows of each row's leaf."""
         leaves = self.apply(X)
-        return self.tree_.shares[leaves]
+        return self.tree_.proportions[leaves]
 
     def node_classes(self, costs: ArrayLike = 1) -> np.ndarray:
-        """The commonest class of each node, after each class's proportion is multiplied by its cost."""
+        """The most frequent class of each node, after each class's proportion is multiplied by its cost."""
         check_is_fitted(self)
-        return self.classes_[first_best(self.tree_.shares * np.asarray(costs))]
+        return self.classes_[first_best(self.tree_.proportions * np.asarray(costs))]
 
     def rules(self, costs: ArrayLike = 1) -> list[Rule]:
-        """One IF-THEN rule for each leaf. They name the categories and gaps that its training rows had.
+        """One IF-THEN rule for each leaf. They name the categories and missing values that its training rows had.
 
         ``costs`` are those of misclassifying each class, in the order of ``classes_``.
         """

@@ -1,37 +1,55 @@
-"""CART: a tree of yes-or-no questions (aula 3)."""
+"""CART: a tree in which every split has two branches (aula 3)."""
 
 from copy import copy
-from dataclasses import replace
-from typing import Any, Self
+from functools import partial
+from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from dmlib.classification.trees.base import TreeClassifier
-from dmlib.classification.trees.growth import Grower
+from dmlib.classification.trees.growth import grow
 from dmlib.classification.trees.impurity import CRITERIA
 from dmlib.classification.trees.pruning import errors, prune, subtrees
-from dmlib.classification.trees.structure import Tree
-from dmlib.engines.tree_columns import Sample, training_rows
+from dmlib.engines.split_search import candidate_cuts, check_search_size
+from dmlib.engines.tree_columns import training_rows
+from dmlib.engines.tree_levels import Level, Splits
 from dmlib.numerics import shares_of
-from dmlib.validation import check_number
+from dmlib.validation import check_choice, check_count, check_number
+
+
+def best_splits(
+    level: Level, criterion: str, min_samples_leaf: int = 1, attributes: np.ndarray | None = None
+) -> Splits:
+    """CART's split of each node of a level, on any attribute or only on those in ``attributes[node]``."""
+    # 1. Sort each attribute's values, and count the classes on both sides of each cut between two neighbours.
+    cuts = candidate_cuts(level, min_samples_leaf, attributes)
+    # 2. Add up the impurities of the two sides, each weighted by its size.
+    impurity = CRITERIA[criterion]
+    n_left = cuts.left.sum(axis=0)
+    n_right = cuts.right.sum(axis=0)
+    impurity_after = n_left * impurity(cuts.left) + n_right * impurity(cuts.right)
+    # 3. The impurity before is the same for all of a node's cuts, so the lowest impurity after is the largest gain.
+    return cuts.lowest(impurity_after)
 
 
 class DecisionTree(TreeClassifier):
     r"""Splits each node in two by the question with the largest gain, :math:`I - \sum_v (n_v / n) I_v`.
 
     The impurity :math:`I` is the ``criterion``: "gini", "entropy" or "error". A number is compared with the
-    midpoint between two neighbouring values. Categories are sorted by their share of a class and cut in that
+    midpoint between two neighbouring values. Categories are sorted by their proportion of a class and cut in that
     order, which finds the best subset for two classes; with more, each class's order is tried. Missing values
-    take the side that gains most. A category or a gap that a node never saw follows its larger branch.
+    take the side that gains most. A category or a missing value that a node never saw follows its larger branch.
     A tie goes to the first column, and then to the first cut.
 
-    Splitting goes on, even with no gain, until a node is pure or meets ``max_depth``, ``min_samples_split``
+    Splitting continues, even with no gain, until a node is pure or meets ``max_depth``, ``min_samples_split``
     or ``min_samples_leaf``, which count rows whatever their weights. With ``ccp_alpha``, the tree is then
     pruned to the smallest subtree that minimises training error rate + ``ccp_alpha`` × leaves. (scikit-learn
     puts impurity in place of the error rate.) Rows × attributes × classes may be at most :math:`10^8`.
 
+    >>> from dmlib.classification import DecisionTree
     >>> from dmlib.datasets import iris
     >>> DecisionTree(ccp_alpha=0.02).fit(iris().drop(columns="species"), iris()["species"]).rules()
     [IF petal_length ≤ 2.45 THEN setosa (50 of 50),
@@ -53,12 +71,15 @@ class DecisionTree(TreeClassifier):
         self.min_samples_leaf = min_samples_leaf
         self.ccp_alpha = ccp_alpha
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Grow the tree and prune it. A row of weight 2 counts as two rows in every impurity and share."""
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Grow the tree and prune it. A row of weight 2 counts as two rows in every impurity and proportion."""
+        check_choice("criterion", self.criterion, CRITERIA)
+        check_count("min_samples_leaf", self.min_samples_leaf)
         check_number("ccp_alpha", 0 if self.ccp_alpha is None else self.ccp_alpha, 0)
-        sample = self.sample_ = training_rows(self, X, y, sample_weight)
-        grower = Grower(sample, self.criterion, self.max_depth, self.min_samples_split, self.min_samples_leaf)
-        tree = grower.tree(sample.weight)
+        self.sample_ = training_rows(self, X, y, sample_weight)
+        check_search_size(self.sample_, self.n_features_in_)
+        choose = partial(best_splits, criterion=self.criterion, min_samples_leaf=self.min_samples_leaf)
+        [tree] = grow(Level.root(self.sample_), choose, self.max_depth, self.min_samples_split)
         self.tree_ = tree if self.ccp_alpha is None else prune(tree, self.ccp_alpha)
         return self
 
@@ -67,39 +88,24 @@ class DecisionTree(TreeClassifier):
         check_is_fitted(self)
         check_number("ccp_alpha", ccp_alpha, self.ccp_alpha or 0)
         smaller = copy(self)
-        smaller.ccp_alpha, smaller.tree_ = ccp_alpha, prune(self.tree_, ccp_alpha)
+        smaller.ccp_alpha = ccp_alpha
+        smaller.tree_ = prune(self.tree_, ccp_alpha)
         return smaller
 
     def pruning_path(self) -> pd.DataFrame:
-        """The subtrees that pruning can give: the least ``alpha`` for each, its ``leaves`` and its ``error``."""
+        """The subtrees that pruning can give: the smallest ``alpha`` for each, its ``leaves`` and its ``error``."""
         check_is_fitted(self)
         steps = []
         for alpha, tree in subtrees(self.tree_):
-            leaves = tree.branches == 0
-            steps.append((max(alpha, self.ccp_alpha or 0), leaves.sum(), errors(tree)[leaves].sum()))
+            is_leaf = tree.branches == 0
+            steps.append((max(alpha, self.ccp_alpha or 0), is_leaf.sum(), errors(tree)[is_leaf].sum()))
         return pd.DataFrame(steps, columns=["alpha", "leaves", "error"])
 
     @property
     def feature_importances_(self) -> np.ndarray:
-        """Each attribute's share of the impurity that the splits remove, with nodes weighted by their rows."""
+        """The proportion of the total gain that comes from each attribute, with nodes weighted by their rows."""
         tree = self.tree_
-        mass = tree.counts.sum(axis=1) * CRITERIA[self.criterion](tree.counts.T)
-        removed = (mass - np.bincount(tree.parent[1:], mass[1:], len(tree))).clip(min=0) * (tree.branches > 0)
-        return shares_of(np.bincount(tree.attribute, removed, self.n_features_in_))
-
-
-def best_split(model: DecisionTree, sample: Sample, rows: np.ndarray, j: int) -> Tree:
-    """The tree of one question that attribute j alone would give on these rows."""
-    only = {name: getattr(sample, name)[[j]] for name in ("codes", "values", "categorical")}
-    grower = Grower(replace(sample, **only), model.criterion, 1, 2, model.min_samples_leaf)
-    stump = grower.tree(np.bincount(rows, sample.weight[rows], len(sample.y)))
-    return replace(stump, attribute=stump.attribute + j)
-
-
-def members(ensemble: Any, grower: Grower, trees: list[Tree]) -> list[DecisionTree]:
-    """An ensemble's trees, each as a fitted classifier that can predict, list its rules and be drawn."""
-    shared = {"classes_", "columns_", "n_features_in_", "feature_names_in_"} & vars(ensemble).keys()
-    models = [DecisionTree(grower.criterion, grower.max_depth, 2, grower.min_samples_leaf) for _ in trees]
-    for model, tree in zip(models, trees, strict=True):
-        model.__dict__.update({name: getattr(ensemble, name) for name in shared}, tree_=tree, sample_=None)
-    return models
+        before = tree.counts.sum(axis=1) * CRITERIA[self.criterion](tree.counts.T)
+        after = np.bincount(tree.parent[1:], before[1:], len(tree))
+        gain = (before - after).clip(min=0) * (tree.branches > 0)
+        return shares_of(np.bincount(tree.attribute, gain, self.n_features_in_))

@@ -1,83 +1,61 @@
-"""CHAID: merge the values that behave alike, and split only on evidence (aula 3)."""
+"""CHAID: merge the values whose classes are alike, and split only if the groups differ significantly (aula 3)."""
 
 import math
+from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import chdtrc, gammaln, stirling2
+from numpy.typing import ArrayLike
 
-from dmlib.classification.trees.multiway import Division, MultiwayTree, Split
-from dmlib.engines.tree_columns import MISSING, Column
-from dmlib.numerics import first_best
+from dmlib.classification.trees.base import TreeClassifier
+from dmlib.classification.trees.chi_square import bonferroni, log_p_value, p_value
+from dmlib.classification.trees.growth import grow
+from dmlib.engines.contingency_tables import ContingencyTables, contingency_tables
+from dmlib.engines.tree_columns import training_rows
+from dmlib.engines.tree_levels import Level, Splits
+from dmlib.engines.value_groups import ValueGroups
 from dmlib.validation import check_count, check_number
 
-MOST_VALUES = 200  # merging compares every pair again after each merge
+MAX_VALUES = 200  # merging compares every pair of values
 
 
-def chi_square(tables: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Pearson's statistic and its degrees of freedom, for a table of groups by classes or a stack of them."""
-    groups, classes = tables.sum(axis=-1, keepdims=True), tables.sum(axis=-2, keepdims=True)
-    expected = groups * classes / groups.sum(axis=-2, keepdims=True)
-    statistic = ((tables - expected) ** 2 / np.where(expected > 0, expected, 1)).sum(axis=(-2, -1))
-    return statistic, (tables.shape[-2] - 1) * ((classes > 0).sum(axis=(-2, -1)) - 1)
+def merge(tables: ContingencyTables, alpha: float, min_size: int = 1) -> np.ndarray:
+    """The group of each value, after merging the two most alike groups while their p-value is above ``alpha``.
 
-
-def log_p_value(table: np.ndarray) -> float:
-    """The logarithm of a table's p-value, by the leading term of its series where it would underflow."""
-    statistic, freedom = chi_square(table)
-    if (p := chdtrc(freedom, statistic)) > 1e-300:
-        return math.log(p)
-    return float((freedom / 2 - 1) * np.log(statistic / 2) - statistic / 2 - gammaln(freedom / 2))
-
-
-def bonferroni(values: int, groups: int, ordered: bool, missing: bool) -> int:
-    """In how many ways the values could have been merged into that many groups."""
-    if not ordered:
-        return int(stirling2(values, groups, exact=True))
-    if missing:  # it stands alone or joins any group
-        return math.comb(values - 2, groups - 2) + groups * math.comb(values - 2, groups - 1)
-    return math.comb(values - 1, groups - 1)
-
-
-def merge(table: np.ndarray, alpha: float, ordered: bool, missing: bool, least: int = 1) -> np.ndarray:
-    """Each value's group, after merging the two most alike while their p-value is above ``alpha``.
-
-    A group of fewer than ``least`` rows then joins the one most like it.
-    Ordered values merge only with their neighbours, though "missing", the first, may join any.
+    A group with fewer than ``min_size`` rows is merged whatever its p-value. At least two groups remain.
     """
-    group, table = np.arange(len(table)), table.copy()
-    while len(table) > 2:
-        pairs = np.column_stack(np.triu_indices(len(table), 1))
-        if ordered:
-            pairs = pairs[(pairs[:, 1] - pairs[:, 0] == 1) | (missing & (pairs[:, 0] == 0))]
-        statistic, freedom = chi_square(table[pairs])
-        p = np.where(freedom > 0, chdtrc(freedom.clip(min=1), statistic), 1)
-        if p.max() <= alpha:
-            small = (table.sum(axis=1) < least)[pairs].any(axis=1)
-            if not small.any():
-                break
-            p[~small] = -1
-        gone, kept = pairs[first_best(p)]
-        table[kept] += table[gone]
-        table, missing = np.delete(table, gone, axis=0), missing and gone > 0
-        group[group == gone] = kept
-        group[group > gone] -= 1
-    return group
+    groups = ValueGroups(tables, p_value)
+    while True:
+        eligible = (groups.p_values > alpha) | groups.has_group_smaller_than(min_size)
+        if not eligible.any():
+            return groups.labels()
+        groups.merge_most_alike(eligible)
 
 
-class CHAID(MultiwayTree):
+class Candidates(NamedTuple):
+    """The split that each attribute would give each node."""
+
+    tables: ContingencyTables  # the counts by value and class
+    group: np.ndarray  # the group of each value
+    merged: ContingencyTables  # the counts by group and class
+    multiplier: list[int]  # Bonferroni's
+    log_adjusted_p: np.ndarray  # infinite if a group is too small
+
+
+class CHAID(TreeClassifier):
     r"""Splits each node on the attribute whose merged values differ most significantly in their classes.
 
     For each attribute, the two most alike values are merged for as long as their :math:`\chi^2` test has
     a p-value above ``alpha_merge`` and more than two groups are left. The p-value of the groups' table is then
     multiplied by the number of ways to form that many groups (Bonferroni). The smallest result wins, the first
     column on a tie, and the node is split if it is at most ``alpha_split``. Groups are never split up again.
-    A group with fewer than ``min_samples_leaf`` rows is merged too. Raise it for a large table, where among so
-    many tests some handful of rows will look significant by chance.
+    A group with fewer than ``min_samples_leaf`` rows is merged too. Raise it for a large table: among so many
+    tests, some small group will be significant by chance.
 
     A numeric column is first cut into ``n_bins`` bins of about equal size. Bins and ordered categories merge
     only with their neighbours. "Missing" is a value that may join any group. A value that a node never saw
     follows its largest branch. A column may have at most 200 values.
 
+    >>> from dmlib.classification import CHAID
     >>> from dmlib.datasets import penguins
     >>> CHAID().fit(penguins()[["island"]], penguins()["species"]).rules()[0]
     IF island is Biscoe THEN Gentoo (124 of 168)
@@ -99,27 +77,48 @@ class CHAID(MultiwayTree):
         self.min_samples_leaf = min_samples_leaf
         self.n_bins = n_bins
 
-    def _check(self) -> None:
-        super()._check()
-        check_count("min_samples_leaf", self.min_samples_leaf)
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Put the numbers in bins, and grow the tree."""
+        self._check_parameters()
+        self.sample_ = training_rows(self, X, y, n_bins=self.n_bins)
+        self._check_columns()
+        [self.tree_] = grow(
+            Level.root(self.sample_), self._best_splits, self.max_depth, self.min_samples_split
+        )
+        return self
+
+    def _candidates(self, level: Level) -> Candidates:
+        # 1. Merge: for each attribute, count the rows by value and class, and join the values that are alike.
+        tables = contingency_tables(level)
+        group = merge(tables, self.alpha_merge, self.min_samples_leaf)
+        merged = tables.merged(group)
+
+        # 2. Adjust: test the merged table, and multiply its p-value by the number of possible groupings.
+        groupings = np.column_stack([tables.n_values, merged.n_values, tables.is_ordered, tables.has_missing])
+        multiplier = [bonferroni(*grouping) for grouping in groupings.tolist()]
+        log_adjusted_p = merged.apply(log_p_value) + [math.log(ways) for ways in multiplier]
+        log_adjusted_p[merged.smallest_size < self.min_samples_leaf] = np.inf
+        return Candidates(tables, group, merged, multiplier, log_adjusted_p)
+
+    def _best_splits(self, level: Level) -> Splits:
+        tables, group, _, _, log_adjusted_p = self._candidates(level)
+
+        # 3. Split on the attribute with the smallest adjusted p-value, if that is significant.
+        best = tables.best_of_each_node(-log_adjusted_p)
+        limit = math.log(self.alpha_split) if self.alpha_split < 1 else np.finfo(float).max
+        return tables.splits(best[log_adjusted_p[best] <= limit], group)
+
+    def _check_parameters(self) -> None:
         check_number("alpha_merge", self.alpha_merge, 0, 1)
         check_number("alpha_split", self.alpha_split, 0, 1, above=True)
-        check_number("n_bins", self.n_bins, 2, MOST_VALUES)
+        check_count("min_samples_leaf", self.min_samples_leaf)
+        check_count("n_bins", self.n_bins, 2)
+        check_number("n_bins", self.n_bins, 2, MAX_VALUES)
+
+    def _check_columns(self) -> None:
         for column in self.columns_:
-            if column.categories is not None and len(column.categories) > MOST_VALUES:
+            if column.categories is not None and len(column.categories) > MAX_VALUES:
                 raise ValueError(
                     f"Column {column.name!r} has {len(column.categories)} values, and CHAID takes at most "
-                    f"{MOST_VALUES}. Drop it if it is an identifier, or group its rare values."
+                    f"{MAX_VALUES}. Drop it if it is an identifier, or group its rare values."
                 )
-
-    def _divide(self, column: Column, codes: np.ndarray, table: np.ndarray) -> Division | None:
-        missing = codes[0] == MISSING
-        group = merge(table, self.alpha_merge, column.ordered, missing, self.min_samples_leaf)
-        merged = np.array([table[group == g].sum(axis=0) for g in range(group.max() + 1)])
-        if merged.sum(axis=1).min() < self.min_samples_leaf:
-            return None
-        ways = bonferroni(len(table), len(merged), column.ordered, missing)
-        return group, -log_p_value(merged) - math.log(ways)
-
-    def _is_worth(self, split: Split) -> bool:
-        return self.alpha_split == 1 or split.merit >= -math.log(self.alpha_split)

@@ -1,4 +1,4 @@
-"""Cost-complexity pruning: a subtree costs its training error rate plus α for each leaf."""
+"""Cost-complexity pruning (aula 3). A tree T costs R(T) + α |T|: its training error rate plus α for each leaf."""
 
 from collections.abc import Iterator
 
@@ -6,39 +6,39 @@ import numpy as np
 
 from dmlib.classification.trees.structure import Tree
 
-ROUNDING = 1e-13  # costs this close are equal
+TOLERANCE = 1e-13  # costs this close are equal
 
 
 def errors(tree: Tree) -> np.ndarray:
-    """For each node, the share of all the training rows that it would get wrong as a leaf."""
+    """R(t) for each node t: the proportion of all the training rows that it would misclassify as a leaf."""
     return (tree.counts.sum(axis=1) - tree.counts.max(axis=1)) / tree.counts[0].sum()
 
 
 def prune(tree: Tree, alpha: float) -> Tree:
-    """The smallest of the cheapest subtrees. From the bottom up, a split stays if it beats being a leaf."""
-    cost, splitting = errors(tree) + alpha, tree.branches > 0
-    for node in np.flatnonzero(splitting)[::-1]:
-        below = sum(cost[child] for child in tree.children(node))
-        splitting[node] = below < cost[node] - ROUNDING
-        cost[node] = min(below, cost[node])
-    kept = np.ones(len(tree), dtype=bool)
-    for node, parent in enumerate(tree.parent[1:], start=1):
-        kept[node] = kept[parent] and splitting[parent]
-    return tree.part(kept, splitting)
+    """The smallest subtree of lowest cost. From the bottom up, a split stays if it costs less than a leaf."""
+    cost = errors(tree) + alpha
+    is_split = tree.branches > 0
+    for node in np.flatnonzero(is_split)[::-1]:
+        cost_of_children = sum(cost[child] for child in tree.children(node))
+        is_split[node] = cost_of_children < cost[node] - TOLERANCE
+        cost[node] = min(cost_of_children, cost[node])
+    return tree.subtree(is_split)
 
 
 def weakest_link(tree: Tree) -> float:
-    """The least α at which some split is no longer worth keeping: its errors saved for each extra leaf."""
+    """The smallest α at which some split is removed: the minimum of (R(t) - R(Tₜ)) / (|Tₜ| - 1) over the nodes."""
     is_leaf = tree.branches == 0
-    leaves, wrong = is_leaf.astype(int), errors(tree) * is_leaf
+    n_leaves = is_leaf.astype(int)  # |Tₜ|, where Tₜ is the subtree below node t
+    subtree_error = errors(tree) * is_leaf  # R(Tₜ)
     for node in range(len(tree) - 1, 0, -1):
-        leaves[tree.parent[node]] += leaves[node]
-        wrong[tree.parent[node]] += wrong[node]
-    return float(((errors(tree) - wrong)[~is_leaf] / (leaves[~is_leaf] - 1)).min())
+        n_leaves[tree.parent[node]] += n_leaves[node]
+        subtree_error[tree.parent[node]] += subtree_error[node]
+    error_saved = errors(tree) - subtree_error
+    return float((error_saved[~is_leaf] / (n_leaves[~is_leaf] - 1)).min())
 
 
 def subtrees(tree: Tree) -> Iterator[tuple[float, Tree]]:
-    """Every tree that is the best for some α, from the largest to the root alone, with the least such α."""
+    """Every tree that is the best for some α, from the largest to the root alone, with the smallest such α."""
     alpha = 0.0
     while True:
         tree = prune(tree, alpha)

@@ -1,53 +1,45 @@
-"""The tree that CART, ID3 and CHAID all produce, and how rows find their way down it."""
+"""The tree that ID3, CART and CHAID all produce, and how a row goes from its root to a leaf (aula 3)."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from dmlib.engines.tree_columns import MISSING
+from dmlib.engines.tree_levels import NO_BRANCH, Splits
 from dmlib.numerics import TIE
 
-STRIDE = 2**32  # node * STRIDE + code is one number that sorts by node and then by code
 
-
-@dataclass(frozen=True)
 class Tree:
-    """A tree as arrays with one entry for each node. The root is node 0, and the others follow level by level.
+    """A tree as arrays with one entry for each node. The root is node 0, and the others follow level by level."""
 
-    A number takes branch 1 if it is above the node's ``threshold``, and branch 0 if not. A category or a
-    missing value takes the branch listed in ``routes``, or else the one that most training rows took.
-    """
-
-    counts: np.ndarray  # counts[node, k]: the weight of the training rows of class k
-    branches: np.ndarray  # how many children: none at a leaf
-    attribute: np.ndarray  # the column that the node asks about, if it has children
-    threshold: np.ndarray  # NaN unless that column is compared with a number
-    routes: np.ndarray  # rows of (node, code, branch)
-
-    @classmethod
-    def of_leaves(cls, counts: np.ndarray) -> "Tree":
-        """Nodes that ask nothing yet."""
-        branches, attribute = np.zeros((2, len(counts)), int)
-        return cls(counts, branches, attribute, np.full(len(counts), np.nan), np.empty((0, 3), int))
+    def __init__(self, splits: Splits, counts: np.ndarray) -> None:
+        self.splits = splits
+        self.counts = counts  # counts[node, k] is the weight of the node's training rows of class k
+        self.branches = splits.branches  # the number of children, which is 0 for a leaf
+        self.attribute = splits.attribute  # the column that the node tests, if it has children
+        self.threshold = splits.threshold  # NaN unless that column is compared with a number
 
     def __len__(self) -> int:
         return len(self.counts)
 
     @cached_property
     def first_child(self) -> np.ndarray:
+        """Each node's first child. Its other children have the following numbers."""
         return 1 + self.branches.cumsum() - self.branches
 
     @cached_property
     def parent(self) -> np.ndarray:
+        """Each node's parent, or -1 for the root."""
         return np.append(-1, np.repeat(np.arange(len(self)), self.branches))
 
     @cached_property
-    def shares(self) -> np.ndarray:
+    def proportions(self) -> np.ndarray:
+        """The proportion of each class among each node's training rows."""
         return self.counts / self.counts.sum(axis=1, keepdims=True)
 
     def children(self, node: int) -> range:
+        """The children of one node."""
         return range(self.first_child[node], self.first_child[node] + self.branches[node])
 
     def path(self, node: int) -> list[int]:
@@ -58,58 +50,51 @@ class Tree:
         return nodes[::-1]
 
     def codes_into(self, node: int) -> np.ndarray:
-        """The codes that ``routes`` sends to this node from its parent."""
-        keys, branches = self._listed
+        """The codes of the categories, bins and missing values that go to this node from its parent."""
         parent = self.parent[node]
-        own = slice(*np.searchsorted(keys, [parent * STRIDE, (parent + 1) * STRIDE]))
-        return keys[own][branches[own] == node - self.first_child[parent]] % STRIDE
+        return self.splits.codes_of_branch(parent, node - self.first_child[parent])
 
-    @cached_property
-    def _listed(self) -> tuple[np.ndarray, np.ndarray]:
-        """The routes sorted for searching, with a last key that no search can pass."""
-        node, code, branch = np.vstack([self.routes, [len(self), 0, 0]]).T
-        keys = node * STRIDE + code
-        order = keys.argsort()
-        return keys[order], branch[order]
+    def descend(self, X: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """For each level, the rows of X that reach it and the node that each is in.
+
+        A value that a node never saw in training follows the branch that most training rows took.
+        """
+        has_children = self.branches > 0
+        rows = np.arange(len(X))
+        nodes = np.zeros_like(rows)
+        while True:
+            yield rows, nodes
+            continuing = has_children[nodes].nonzero()[0]
+            if len(continuing) == 0:
+                return
+            if len(continuing) < len(rows):
+                rows = rows[continuing]
+                nodes = nodes[continuing]
+            branch = self.splits.branch_taken(X, rows, nodes)
+            if branch.min() == NO_BRANCH:
+                branch = np.where(branch == NO_BRANCH, self._largest_branch[nodes], branch)
+            nodes = self.first_child[nodes] + branch
+
+    def leaves(self, X: np.ndarray) -> np.ndarray:
+        """The leaf that each row of X ends in."""
+        leaves = np.zeros(len(X), dtype=int)
+        for rows, nodes in self.descend(X):
+            leaves[rows] = nodes
+        return leaves
 
     @cached_property
     def _largest_branch(self) -> np.ndarray:
+        """For each node that has children, the branch with the most weight. A tie goes to the first."""
         weight = self.counts.sum(axis=1)
-        share = np.round(weight[1:] / weight[self.parent[1:]] / TIE)
-        by_size = 1 + np.lexsort((-share, self.parent[1:]))
-        return np.append(by_size, 0)[self.first_child - 1] - self.first_child
+        fraction_of_parent = np.round(weight[1:] / weight[self.parent[1:]] / TIE)
+        largest_first = 1 + np.lexsort((-fraction_of_parent, self.parent[1:]))
+        return np.append(largest_first, 0)[self.first_child - 1] - self.first_child
 
-    def _look_up(self, nodes: np.ndarray, values: np.ndarray) -> np.ndarray:
-        keys, branches = self._listed
-        wanted = nodes * STRIDE + np.where(np.isnan(values), MISSING, values).astype(np.int64)
-        found = np.searchsorted(keys, wanted)
-        return np.where(keys[found] == wanted, branches[found], self._largest_branch[nodes])
-
-    def descend(self, X: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """For each level, the rows that get that far and the node that each is in."""
-        rows, nodes, cells = np.arange(len(X)), np.zeros(len(X), dtype=int), X.ravel()
-        asks = self.branches > 0
-        yield rows, nodes
-        while len(going := asks[nodes].nonzero()[0]):
-            if len(going) < len(rows):
-                rows, nodes = rows[going], nodes[going]
-            values, limits = cells[rows * X.shape[1] + self.attribute[nodes]], self.threshold[nodes]
-            children = self.first_child[nodes] + (values > limits)
-            if (listed := np.isnan(values) | np.isnan(limits)).any():
-                children[listed] += self._look_up(nodes[listed], values[listed])
-            yield rows, (nodes := children)
-
-    def leaves(self, X: np.ndarray) -> np.ndarray:
-        """The leaf that each row ends in."""
-        ends = np.zeros(len(X), dtype=int)
-        for rows, nodes in self.descend(X):
-            ends[rows] = nodes
-        return ends
-
-    def part(self, kept: np.ndarray, splitting: np.ndarray) -> "Tree":
-        """The tree of the ``kept`` nodes, in which only those that are ``splitting`` have children."""
-        nodes = np.flatnonzero(kept)
-        routes = self.routes[(kept & splitting)[self.routes[:, 0]]]
-        routes[:, 0] = np.searchsorted(nodes, routes[:, 0])
-        branches = self.branches[nodes] * splitting[nodes]
-        return Tree(self.counts[nodes], branches, self.attribute[nodes], self.threshold[nodes], routes)
+    def subtree(self, is_split: np.ndarray) -> "Tree":
+        """The tree that is left when every node for which ``is_split`` is false becomes a leaf."""
+        kept = np.ones(len(self), dtype=bool)
+        for node, parent in enumerate(self.parent[1:], start=1):
+            kept[node] = kept[parent] and is_split[parent]
+        routes = self.splits.routes[is_split[self.splits.routes[:, 0]]]
+        splits = replace(self.splits, branches=self.branches * is_split, routes=routes)
+        return Tree(splits.of_nodes(kept), self.counts[kept])
