@@ -9,8 +9,8 @@ from scipy.sparse import csc_array
 
 T = TypeVar("T")
 
-TIE = 1e-11  # numbers this close to each other are equal but for rounding
-FEW_COLUMNS = 4  # NumPy goes through a table this narrow faster by columns than by rows
+TIE = 1e-11  # numbers this close to each other differ only by rounding error
+FEW_COLUMNS = 4  # with this many columns or fewer, NumPy is faster column by column than row by row
 
 
 def best_classes(scores: np.ndarray) -> np.ndarray:
@@ -47,7 +47,7 @@ def shares_of(amounts: np.ndarray) -> np.ndarray:
 
 
 def deviations(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The mean row, and each row minus it. Going by way of the first row makes a constant column exactly 0."""
+    """The mean row, and each row minus it. Subtracting the first row first makes a constant column exactly 0."""
     centred = np.subtract(X, X[0], dtype=float, order="F" if X.shape[1] <= FEW_COLUMNS else "K")
     offset = np.ones(len(X)) @ centred / len(X)
     centred -= offset

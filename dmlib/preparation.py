@@ -5,7 +5,9 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
+from dmlib.tables.dtypes import plain_column, plain_dtypes
 from dmlib.tables.inspection import audit
 from dmlib.validation import check_number, is_categorical
 
@@ -34,9 +36,10 @@ def one_spelling(table: pd.DataFrame) -> pd.DataFrame:
     ['Sim', 'Sim', 'Sim']
     """
     table = table.copy()
-    for name, column in table.select_dtypes("str").items():
-        commonest = {text.casefold(): text for text in column.value_counts().index[::-1]}
-        table[name] = column.str.casefold().map(commonest)
+    for name, column in plain_dtypes(table).items():
+        if infer_dtype(column) == "string":
+            commonest = {text.casefold(): text for text in column.value_counts().index[::-1]}
+            table[name] = column.map({text: commonest[text.casefold()] for text in column.dropna().unique()})
     return table
 
 
@@ -101,7 +104,7 @@ def hold_out(
     if units.isna().any():
         raise ValueError(f"{units.name!r} has missing cells: drop those rows first.")
     if time:
-        aside = _latest(units, proportion).to_numpy()
+        aside = _latest(plain_column(units), proportion).to_numpy()
     else:
         aside = units.isin(units.drop_duplicates().sample(frac=proportion, random_state=0)).to_numpy()
     if aside.all() or not aside.any():
@@ -146,6 +149,7 @@ class DistanceScaler:
     def fit(self, table: pd.DataFrame) -> Self:
         """Learn ``categories_``, ``medians_``, ``tails_``, ``means_`` and ``scales_``."""
         check_columns(table, units=self.units)
+        table = plain_dtypes(table)
         for name, unit in self.units.items():
             check_number(f"The unit of {name!r}", unit, 0, above=True)
         self.categories_ = {
@@ -173,6 +177,7 @@ class DistanceScaler:
 
     def transform(self, table: pd.DataFrame) -> pd.DataFrame:
         """The rows as numbers, under their own labels. A category's column is called ``name=value``."""
+        table = plain_dtypes(table)
         flags = {
             f"{name}={value}": table[name].isin([value]) / np.sqrt(2)
             for name, values in self.categories_.items()

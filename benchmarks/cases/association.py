@@ -81,5 +81,5 @@ def cases(times: int) -> Iterator[Case]:
         "mine_levels",
         "retail",
         lambda: (list(datasets.journey_baskets()["item_ids"]) * times, datasets.journey_items()),
-        lambda given: dm.mine_levels(*given, {"department": 0.05, "product_category": 0.02}),
+        lambda given: dm.mine_levels(given[0], given[1], {"department": 0.05, "product_category": 0.02}),
     )

@@ -169,8 +169,12 @@ def _figures(times: int) -> Iterator[Case]:
         return plots.scatter_classes(w.X[:, :2], w.y)
 
     def frames(w: Workload) -> None:
+        def draw(_: int) -> str:
+            scatter(w)
+            return "A caption."
+
         with redirect_stdout(StringIO()):
-            plots.step_through(range(3), lambda _: scatter(w) and "A caption.", "Three frames.")
+            plots.step_through(range(3), draw, "Three frames.")
 
     radar = partial(workload, "radar", times)
     yield Case("scatter_classes", "radar", radar, partial(_drawn, scatter))

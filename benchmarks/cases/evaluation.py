@@ -69,9 +69,9 @@ def cases(times: int) -> Iterator[Case]:
         y, values = scores()
         return y, (values > 0.5).astype(int)
 
-    for prepare, peers in [(predictions, OF_PREDICTIONS), (scores, OF_SCORES)]:
-        for name, peer in peers.items():
-            yield Case(name, "simulated", prepare, _unpacked(getattr(dm, name)), [_unpacked(peer)])
+    for name, peer in (OF_PREDICTIONS | OF_SCORES).items():
+        prepare = scores if name in OF_SCORES else predictions
+        yield Case(name, "simulated", prepare, _unpacked(getattr(dm, name)), [_unpacked(peer)])
     yield Case("outcomes", "simulated", predictions, _unpacked(dm.outcomes))
     yield Case(
         "roc_curve",

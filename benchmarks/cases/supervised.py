@@ -145,7 +145,7 @@ def _regression(times: int) -> Iterator[Case]:
         "fit_curve",
         "simulated",
         partial(_noisy_decay, 3000 * times),
-        lambda points: regression.fit_curve(_decay, *points, start=[1, 1]).parameters,
+        lambda points: regression.fit_curve(_decay, points[0], points[1], start=[1, 1]).parameters,
         [lambda points: optimize.curve_fit(_decay, *points, [1, 1])[0]],
         tolerance=1e-5,
     )

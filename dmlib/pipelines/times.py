@@ -7,6 +7,7 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dmlib.features import TimeScale
+from dmlib.tables.dtypes import plain_dtypes
 
 
 class TimesAsNumbers(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -22,7 +23,7 @@ class TimesAsNumbers(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
         """Learn ``scales_``, which has the scale of each such column under its position."""
         validate_data(self, X, skip_check_array=True)
-        columns = enumerate(column for _, column in pd.DataFrame(X).items())
+        columns = enumerate(column for _, column in plain_dtypes(pd.DataFrame(X)).items())
         self.scales_ = {j: TimeScale.of(column) for j, column in columns if column.dtype.kind in "Mm"}
         return self
 
@@ -30,7 +31,7 @@ class TimesAsNumbers(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         """The table with numbers in place of its dates and times."""
         check_is_fitted(self)
         validate_data(self, X, skip_check_array=True, reset=False)
-        table = pd.DataFrame(X).copy()
+        table = plain_dtypes(pd.DataFrame(X)).copy()
         for j, scale in self.scales_.items():
             table.isetitem(j, scale.numbers(table.iloc[:, j]).to_numpy())
         return table

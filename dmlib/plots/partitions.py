@@ -17,6 +17,8 @@ from dmlib.plots.labels import grow, letters_across, names_across, names_down, p
 from dmlib.plots.neighbours import name_rows
 from dmlib.plots.plane import mesh
 from dmlib.plots.style import GREY, INK, colour, figure, tint, write
+from dmlib.text.notation import significant
+from dmlib.validation import matrix
 
 MOST_COLUMNS = 10
 
@@ -108,20 +110,24 @@ def repainted(image: np.ndarray, palette: np.ndarray | None = None, labels: Any 
     strip.set_axis_off()
 
 
-def heat_table(table: pd.DataFrame, title: str, style: str = "d", height: float = 3.4) -> Axes:
+def heat_table(table: pd.DataFrame, title: str, style: str | None = None, height: float = 3.4) -> Axes:
     """A table with its cells shaded by size: in blue, or in red and blue if some are negative.
 
+    ``style`` is a format such as ".1%". By default a number is rounded to three digits, but never in its whole part.
     A table with more columns than fit across the page is turned, if it has fewer rows.
     """
     if table.shape[1] > max(len(table), MOST_COLUMNS):
         table = table.T
-    ax, values = figure(height=height), table.to_numpy()
-    limit, signed = abs(values).max(), values.min() < 0
+    ax = figure(height=height)
+    values = matrix(table, gaps=True)
+    limit = np.nanmax(abs(values))
+    signed = np.nanmin(values) < 0
     shades = ax.imshow(values, "RdBu" if signed else "Blues", vmin=-limit * signed, vmax=limit, aspect="auto")
     for (i, j), value in np.ndenumerate(values):
         ink = "white" if abs(value) > 0.6 * limit else INK
-        if table.shape[1] <= MOST_COLUMNS:
-            write(ax, j, i, format(value, style), color=ink)
+        if table.shape[1] <= MOST_COLUMNS and not np.isnan(value):
+            number = int(value) if value.is_integer() else value
+            write(ax, j, i, format(number, style) if style else significant(number, 3), color=ink)
     if table.shape[1] > MOST_COLUMNS:  # the cells are too narrow for their numbers
         ax.figure.colorbar(shades, location="top")
         ax.set_yticks(range(len(table)), short(ax, table.index, 6))

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dmlib.tables.dtypes import plain_dtypes
 from dmlib.text.blocks import Document
 from dmlib.text.messages import message
 
@@ -53,7 +54,7 @@ def _one_row(model: Any, x: Any) -> pd.DataFrame:
         raise ValueError(f"explain() takes one observation at a time, not {len(x)} rows.")
     if absent := [name for name in names if name not in x]:
         raise ValueError(f"x has no value for {absent}. Give None for a value that is missing.")
-    return x[names]
+    return plain_dtypes(x[names])
 
 
 def explain(model: Any, x: Any = None) -> Document:

@@ -72,3 +72,26 @@ def test_the_audit_points_out_likely_codes():
         }
     )
     assert audit(table)["likely codes"].tolist() == ["-200", "9999", "***", ""]
+
+
+@pytest.mark.parametrize("others", [{}, {"país": "Brasil"}, {"adulto": lambda table: table["idade"] >= 18}])
+def test_values_that_repeat_by_chance_do_not_make_an_identifier(others):
+    ages = pd.DataFrame({"idade": np.random.RandomState(0).randint(60, size=300)})
+    assert audit(ages.assign(**others)).loc["idade", "kind"] == "number"
+    assert audit("cidade " + ages.astype(str)).loc["idade", "kind"] == "category"
+
+
+def test_an_identifier_is_found_alone_and_in_a_narrow_table_that_was_pasted_twice():
+    table = pd.DataFrame({"linha": ROWS, "ativo": ROWS % 2 == 0})
+    assert audit(table[["linha"]]).loc["linha", "kind"] == "identifier"
+    assert audit(pd.concat([table, table])).loc["linha", "kind"] == "identifier"
+
+
+@pytest.mark.parametrize("rows", [23, 40, 97])
+def test_tied_values_share_the_decile_of_their_lowest_rank(rows):
+    rng = np.random.RandomState(rows)
+    x = pd.Series(rng.randint(30, size=rows), dtype="Int64").mask(np.arange(rows) == 5)
+    y = pd.Series(rng.permutation(rows), dtype=float)
+    deciles = [-1 if value is pd.NA else (x < value).sum() * 10 // (rows - 1) for value in x]
+    expected = y.groupby(np.array(deciles)).transform("mean").var() / y.var()
+    assert screen(x.to_frame("x"), y)["x"] == pytest.approx(expected)
