@@ -68,6 +68,20 @@ def _repeats(grid: Grid, block: Block, top: list[int]) -> np.ndarray:
     return _in_body(block, found)
 
 
+def _ruled_lines(grid: Grid, block: Block) -> list[int]:
+    """The rows of dashes under the header and near the end. Elsewhere a single dash is a missing value."""
+    rows = np.union1d(block.body[:1], block.body[-TOP:]).tolist()
+    return [
+        row
+        for row in rows
+        if not any(cell.strip("-–—=_+: ") for cell in grid.cells[row])
+        and (
+            max(map(len, grid.cells[row])) > 2
+            or (row == block.body[0] and block.header and grid.cells.filled[row].sum() > 1)
+        )
+    ]
+
+
 def _marked_notes(grid: Grid, block: Block, filled: np.ndarray) -> list[int]:
     """The rows that begin as a note does, such as "Fonte:", and have no data beside that."""
     narrow = filled[block.body] <= max(len(block.profile.usual) / 2, 1)
@@ -196,6 +210,7 @@ def find_block(grid: Grid, header: int | bool | None = None, last_row: int | Non
     )
     block.leave_out("titles", titles)
     block.leave_out("past the end", every_row[len(rows) :])
+    block.leave_out("rules", [row for row in _ruled_lines(grid, block) if row + 1 != last_row])
     marked = [row for row in _marked_notes(grid, block, filled) if row + 1 != last_row]
     if last_row is None and marked:
         block.leave_out("notes", _notes_at_end(grid, block, marked))

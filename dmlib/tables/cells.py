@@ -83,7 +83,7 @@ class Cells:
                 found.append(pieces[j])
             elif end > start:
                 cells = pieces[j].split("\n")
-                found.append("\n".join(cells[row % PIECE] for row in rows[start:end].tolist()))
+                found.append("\n".join(map(cells.__getitem__, (rows[start:end] % PIECE).tolist())))
         return ["\n".join(found[start : start + 100]) for start in range(0, len(found), 100)]
 
     def find(self, j: int, hint: Callable[[str], Any], test: Callable[[str], Any]) -> Iterator[int]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from itertools import compress, islice
 from typing import Any
 
@@ -36,6 +37,7 @@ def patterns(piece: str) -> list[str]:
     return _nines(piece).split("\n")
 
 
+@lru_cache(maxsize=4096)
 def is_value(cell: str) -> bool:
     return is_number(cell, ".") or is_number(cell, ",") or bool(DATE.fullmatch(cell))
 
@@ -66,7 +68,8 @@ class Column:
 
     def _collect_patterns(self) -> bool:
         """Stop, and return False, at the first cell that is no value."""
-        special = set(patterns(joined([*self.codes, *self.legend.meanings])))  # these may look like values
+        symbols = [*self.codes, *self.legend.meanings]  # these may look like values
+        special = set(patterns(joined(symbols))) if symbols else set()
         for piece in self.written:
             known = "|".join(map(re.escape, sorted(self.patterns - special, reverse=True)))
             if 0 < len(self.patterns) < 10 and re.fullmatch(f"(?:(?:{known}|)\n)*+", _nines(piece) + "\n"):
@@ -189,7 +192,7 @@ class Column:
             return pd.Series(values)
         self._check_one_unit()
         values = self.as_numbers(convention)
-        is_whole = len(values) and (np.abs(values) < 2**53).all() and (values == np.floor(values)).all()
+        is_whole = len(values) and (values == np.floor(values)).all() and (np.abs(values) < 2**53).all()
         return pd.Series(values.astype("int64") if is_whole else values, copy=False)
 
 

@@ -4,27 +4,33 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, compress
 
 import numpy as np
 
 from dmlib.tables.cells import joined
 from dmlib.tables.columns import is_value, patterns
+from dmlib.tables.dates import NAMED
 from dmlib.tables.symbols import Legend
 from dmlib.text.messages import message
 
 TOP = 30  # the header is looked for in this many rows
 SAMPLE = 60  # rows that show what the columns hold
-PERIOD = re.compile(r"(19|20)\d\d(\.[12])?|.*\d[/-]\d.*")  # a year or a date may well name a column
+SAMPLE_CELLS = 60_000  # a very wide table has fewer such rows
+PERIOD = re.compile(
+    rf"(19|20)\d\d(\.[12])?|.*\d[/-]\d.*|{NAMED}.*"
+)  # a year or a date may well name a column
 UNIT = re.compile(r"[(\[].{1,20}[)\]]|%|R\$|[kmc]?[gm][23²³]?|km/h|m/s|°[CF]|ha")
 
-is_a_value = lru_cache(maxsize=4096)(is_value)
+
+@lru_cache(maxsize=4096)
+def _kind(pattern: str) -> str:
+    return "value" if is_value(pattern) else "word" if Legend().among_values(pattern) else ""
 
 
 def kinds(row: list[str]) -> list[str]:
     """For each cell: "value", "word", or "" for a blank or a symbol of a missing value."""
-    shapes = patterns(joined(row))
-    return ["value" if is_a_value(p) else "word" if Legend().among_values(p) else "" for p in shapes]
+    return list(map(_kind, patterns(joined(row))))
 
 
 @dataclass(frozen=True)
@@ -39,18 +45,16 @@ class Profile:
     def of(cls, rows: list[list[str]]) -> "Profile":
         """From a file's first rows. Those with one cell may be titles or notes, and the first may be the header."""
         wide = [row for row in rows if sum(map(bool, row)) > 1] or rows
-        wide = wide[1:] or wide
+        wide = (wide[1:] or wide)[: max(SAMPLE_CELLS // len(rows[0]), SAMPLE // 4)]
         row_kinds = [kinds(row) for row in wide]
         data = [i for i, own in enumerate(row_kinds) if "value" in own]
         sample = data if len(data) >= len(wide) / 5 else range(len(wide))
-        columns = [[(wide[i][j], row_kinds[i][j]) for i in sample] for j in range(len(rows[0]))]
-        usual = [
-            j for j, cells in enumerate(columns) if sum(bool(cell) for cell, _ in cells) > len(cells) / 2
-        ]
-        values = [[cell for cell, kind in cells if kind == "value"] for cells in columns]
-        typed = [
-            j for j, cells in enumerate(columns) if len(values[j]) > sum(kind == "word" for _, kind in cells)
-        ]
+        cells, cell_kinds = (
+            list(zip(*(table[i] for i in sample), strict=True)) for table in (wide, row_kinds)
+        )
+        usual = [j for j, column in enumerate(cells) if column.count("") < len(column) / 2]
+        typed = [j for j, own in enumerate(cell_kinds) if own.count("value") > own.count("word")]
+        values = {j: compress(cells[j], map("value".__eq__, cell_kinds[j])) for j in typed}
         periods = [j for j in typed if all(map(PERIOD.fullmatch, values[j]))]
         return cls(usual or [0], typed, periods)
 

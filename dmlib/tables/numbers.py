@@ -1,6 +1,7 @@
 """Numbers as Portuguese and English spreadsheets write them."""
 
 import re
+from functools import lru_cache
 from io import BytesIO
 
 import numpy as np
@@ -13,6 +14,7 @@ NUMBER = {
     )
     for mark, group in [(".", ","), (",", ".")]
 }
+SHORT = 10_000  # characters; Python converts these in less time than pandas takes to start
 CURRENCY = r"(?:R\$|US\$|\$|€)"
 
 
@@ -25,6 +27,7 @@ def _without_units(lines: str) -> str:
     return re.sub(r"^\((.*[.,].*)\)$", r"-\1", lines, flags=re.M) if "(" in lines else lines
 
 
+@lru_cache(maxsize=4096)
 def is_number(text: str, mark: str) -> bool:
     """Whether a cell is a number if ``mark`` is the decimal mark."""
     return bool(NUMBER[mark].fullmatch(_without_units(text.strip()).removesuffix("%").rstrip()))
@@ -48,9 +51,13 @@ def number(text: str, mark: str) -> float | None:
 
 def numbers(lines: str, mark: str) -> np.ndarray:
     """Many cells at once, one on each line, each of which is a number or is empty. An empty one gives NaN."""
-    text = BytesIO(f"0\n{_plain(lines, mark)}\n".encode())  # with a first line, there is always a column
-    column = pd.read_csv(text, header=None, dtype=float, skip_blank_lines=False, low_memory=False)
-    values = column.to_numpy()[1:, 0]
+    if len(lines) < SHORT:
+        cells = _plain(lines, mark).split("\n")
+        values = np.array([cell or "nan" for cell in cells] if "" in cells else cells, dtype=float)
+    else:
+        text = BytesIO(f"0\n{_plain(lines, mark)}\n".encode())  # with a first line, there is always a column
+        column = pd.read_csv(text, header=None, dtype=float, skip_blank_lines=False, low_memory=False)
+        values = column.to_numpy()[1:, 0]
     return values / np.where(["%" in cell for cell in lines.split("\n")], 100, 1) if "%" in lines else values
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from io import StringIO
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -16,8 +16,8 @@ from dmlib.tables.cells import Grid
 from dmlib.tables.columns import Column, text_column
 from dmlib.tables.delimited import read_delimited
 from dmlib.tables.grids import open_file
-from dmlib.tables.symbols import Legend
-from dmlib.tables.totals import find_totals
+from dmlib.tables.symbols import INDENT, Legend
+from dmlib.tables.totals import find_totals, total_columns
 from dmlib.text.messages import message
 
 ARFF = re.compile(r"(?:\s*%.*\n)*+\s*@relation\s", re.I)
@@ -31,6 +31,7 @@ LEFT_OUT = {  # for one row, and for several
     "titles": ("Row {rows} is a title.", "Rows {rows} are titles."),
     "totals": ("Row {rows} holds the columns' totals.", "Rows {rows} hold totals."),
     "repeats": ("Row {rows} repeats the header.", "Rows {rows} repeat the header or a title."),
+    "rules": ("Row {rows} is a line of dashes.", "Rows {rows} are lines of dashes."),
     "notes": ("Row {rows} is a note.", "Rows {rows} are notes."),
 }
 
@@ -58,7 +59,7 @@ def _ranges(rows: list[int]) -> str:
     return ", ".join(texts + ["…"] * (len(runs) > 5))
 
 
-def _remarks(grid: Grid, block: Block, zeros: set[str]) -> Iterator[str]:
+def _remarks(grid: Grid, block: Block, zeros: set[str], sums: list[str]) -> Iterator[str]:
     if any(kind in block.left_out for kind in LEFT_OUT):
         yield message("Some rows are left out.")
     for kind, (one, several) in LEFT_OUT.items():
@@ -68,8 +69,9 @@ def _remarks(grid: Grid, block: Block, zeros: set[str]) -> Iterator[str]:
             yield message(several if len(rows) > 1 else one, rows=ranges)
     if zeros:
         yield message("{symbol!r} is read as 0, as the file's source defines it.", symbol=min(zeros))
-    if "totals" in block.left_out and block.names[-1].casefold() == "total":
-        yield message("The column {name!r} is kept.", name=block.names[-1])
+    if sums:
+        template = "Columns that add up other columns are left out: {names}. To keep them, say keep_totals='columns'."
+        yield message(template, names=", ".join(map(repr, sums[:5])) + ", …" * (len(sums) > 5))
     if grid.other_sheets:
         yield message(
             "Only the first sheet is read. Choose among {names} with sheet=.", names=list(grid.other_sheets)
@@ -110,6 +112,24 @@ def _kept_columns(grid: Grid, block: Block, names: Sequence[str] | None) -> dict
     return dict(zip(names or [block.names[j] for j in kept], kept, strict=True))
 
 
+def _without_indents(table: dict[str, pd.Series], block: Block, text: list[str]) -> dict[str, pd.Series]:
+    """Once the totals above them are gone, the first column's labels need no indentation."""
+    name, first = next(iter(table.items()))
+    if "totals" in block.left_out and first.dtype == "str" and name not in text:
+        return table | {name: first.str.replace(INDENT, "", regex=True)}
+    return table
+
+
+def _total_columns(table: dict[str, pd.Series], places: dict[str, int], block: Block) -> list[str]:
+    """Only a summary, which has totals or notes, has margins. In a list of orders, "Total" is an attribute."""
+    if not block.header or not {"totals", "notes"} & set(block.left_out):
+        return []
+    headings = {
+        name: next((row[j] for row in block.header[::-1] if row[j]), "") for name, j in places.items()
+    }
+    return total_columns(table, headings)
+
+
 def _listed(values: Any) -> list[Any]:
     return list(values) if isinstance(values, Collection) and not isinstance(values, str) else [values]
 
@@ -126,14 +146,15 @@ def read_table(
     header: int | bool | None = None,
     names: Sequence[str] | None = None,
     last_row: int | None = None,
-    keep_totals: bool | None = None,
+    keep_totals: bool | Literal["columns"] | None = None,
     sheet: str | None = None,
 ) -> pd.DataFrame:
     """Read a CSV, TSV, Excel, ods or ARFF file, zipped or not, as a Portuguese or an English program saves it.
 
     It finds the encoding, the separator and the header, and reads numbers such as "1.234,50" and dates such as
     "31/12/2025". Codes with leading zeros stay text. Titles, totals, notes and repeated headers are left out, and
-    one warning says which rows those were. A symbol means what the file's legend says.
+    one warning says which rows those were. A published table also loses a "Total" column that adds up other columns,
+    unless ``keep_totals`` is True or "columns". A symbol means what the file's legend says.
 
     Where the file could mean two things, an error names the keyword to use: ``decimal`` ("," or "."), ``dayfirst``,
     ``text`` (columns to leave as text), ``sep``, ``quotes``, ``header`` (its row number, from 1, or False for none),
@@ -142,6 +163,10 @@ def read_table(
     """
     if decimal not in (None, ".", ","):
         raise ValueError(message("decimal must be ',' or '.', not {decimal!r}.", decimal=decimal))
+    if keep_totals not in (None, True, False, "columns"):
+        raise ValueError(
+            message("keep_totals must be True, False or 'columns', not {value!r}.", value=keep_totals)
+        )
     grid = open_file(Path(path).expanduser(), sep, sheet)
     if isinstance(grid, str) and ARFF.match(grid):
         grid, header, keep_totals = _arff_cells(grid), 1, True
@@ -175,6 +200,8 @@ def read_table(
         for cell, meaning in c.replaced.items()
         if meaning == "0"
     }
-    if remarks := " ".join(_remarks(grid, block, zeros)):
+    table = _without_indents({name: table[name] for name in places}, block, text)
+    sums = _total_columns(table, places, block) if not keep_totals else []
+    if remarks := " ".join(_remarks(grid, block, zeros, sums)):
         warnings.warn(remarks, stacklevel=2)
-    return pd.DataFrame({name: table[name] for name in places}, copy=False)
+    return pd.DataFrame({name: column for name, column in table.items() if name not in sums}, copy=False)

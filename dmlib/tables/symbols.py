@@ -21,6 +21,7 @@ ENTRY = re.compile(
 FOOTNOTE = re.compile(r"^\s*(\((?:\d\d?|\*+)\)|\*+)", re.M)
 # TabNet's files leave out the legend that its pages have, by which a dash is a zero.
 TABNET = re.compile(r"^Fonte: *(Ministério da Saúde|MS/|.*DATASUS)", re.M | re.I)
+INDENT = re.compile(r"^(?:\.\.)+ (?=\w)")  # TabNet marks a part of the row above in this way
 
 
 @dataclass(frozen=True)

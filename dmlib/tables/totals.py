@@ -1,127 +1,267 @@
-"""Stage 2 of reading a table, inside its body: the rows that add up other rows. Both a name and the sums must agree."""
+"""Stage 2 of reading a table, inside its body: the rows and columns that summarise the others.
+
+A row needs a label that suggests a total. Then:
+
+1. A place is a total if the table also lists places inside it, whether the numbers are counts or rates.
+2. A label that can only mean a total, such as "Subtotal", is one.
+3. A label that could also name data, such as "Total", is a total if the numbers add up.
+4. If the numbers could be a total's, but do not prove it, the user is asked. Otherwise the row is data.
+"""
 
 import re
+from collections.abc import Iterator
+from enum import IntEnum
 
 import numpy as np
+import pandas as pd
 
-from dmlib.tables.blocks import Block, Doubt, block_column
+from dmlib.tables.blocks import Block, Doubt, notes_of
 from dmlib.tables.cells import Grid, has_letters
-from dmlib.tables.symbols import Legend
+from dmlib.tables.headers import SAMPLE
+from dmlib.tables.parts import TOLERANCE, Body, Evidence
+from dmlib.tables.places import BRAZIL, is_country, is_division, place
+from dmlib.tables.symbols import INDENT, Legend
 from dmlib.text.messages import message
 
-TOTAL = r"(?:(?:sub-?)?tota(?:l|is)|soma|sum|grand total)\b.{0,60}|.{1,60} (?:sub)?total:?"
-PLACE = r"brasil|brazil|região \S.{0,20}|norte|nordeste|sudeste|sul|centro-oeste"
-MEAN = r"(?:média|media|mean|average)(?: geral)?:?"
-LABEL = re.compile(rf"(?P<total>{TOTAL})|(?P<place>{PLACE})|(?P<mean>{MEAN})")
-WORDS = "tota soma sum bra região norte deste sul oeste média mea media average"  # one is in each label
-PLAIN_TOTAL = re.compile(r"(total|totais|total geral|grand total|soma):?")
-LABEL_COLUMNS, SUMMED_COLUMNS = 4, 6
-TOLERANCE = 1e-3  # relative, for sums of rounded numbers
+LABEL = re.compile(
+    r"(?P<certain>sub-?tota(?:l|is)\b.{0,60}|.{1,60} subtotal|(?:total|média) (?:geral|nacional)|grand total):?"
+    r"|(?P<plain>total|totais|soma|sum)(?::| ?\(\d\))?"
+    r"|(?P<mean>média|media|mean|average):?"
+    r"|(?P<qualified>(?:total|totais|soma|sum)\b[ :–-]*(?P<of>d[aeo]s? |of )?(?P<after>.{1,60})"
+    r"|(?P<before>.{1,60}) total:?)",
+    re.I,
+)
+WORDS = ["tota", "soma", "sum", "média", "mea", "media", "average"]  # one is in each label
+LARGE_PLACE = re.compile(r"bra[sz]il|norte|deste|sul|oeste", re.I)
+OFFICIAL = re.compile(r"^Fonte:.*(IBGE|Ministério da Saúde|MS/|DATASUS|INEP)", re.I | re.M)
+MOST_LABELS = 200  # different ones in a column; with more, it is ordinary text
+MOST_PLACES = 12_000
+ORDER = {"plain": 1, "mean": 2}  # these kinds are judged after the others, whose verdicts they use
+
+
+class Verdict(IntEnum):
+    DATA = 0
+    DOUBT = 1
+    TOTAL = 2
+
+
+Finding = tuple[np.ndarray, Verdict]  # rows, by their position in the body
 
 
 def _may_have_label(piece: str) -> bool:
-    return has_letters(piece) and any(map(piece.lower().__contains__, WORDS.split()))
+    return has_letters(piece) and any(map(piece.lower().__contains__, WORDS))
 
 
-def _labelled(grid: Grid, block: Block) -> dict[int, tuple[str, str]]:
-    """The kind and the text of each label that may be a total's, by its row's place in the body."""
-    found: dict[int, tuple[str, str]] = {}
-    for j in block.profile.usual[:LABEL_COLUMNS]:
-        for row in grid.cells.find(j, _may_have_label, lambda cell: LABEL.fullmatch(cell.lower())):
-            if match := LABEL.fullmatch(grid.cells[row][j].lower()):
-                found.setdefault(row, (match.lastgroup or "", match[0]))
-    places = np.searchsorted(block.body, list(found)).clip(max=len(block.body) - 1)
-    return {
-        int(place): found[row] for place, row in zip(places, found, strict=True) if block.body[place] == row
+def _rows_with(labels: pd.Categorical, texts: list[str]) -> np.ndarray:
+    return np.flatnonzero(labels.isin(texts))
+
+
+def _sample(body: Body, j: int) -> list[str]:
+    return body.grid.cells.column(j, body.block.body[:SAMPLE])[0].split("\n")
+
+
+def _lists_places(body: Body, j: int) -> bool:
+    names = {label for label in _sample(body, j) if label and not LABEL.fullmatch(label)}
+    return sum(bool(place(name)) for name in names) > 0.6 * len(names)
+
+
+def _nested_places(body: Body, j: int) -> Iterator[Finding]:
+    """Rule 1. A table by place lists each one equally often, and no total is below its smallest part."""
+    labels, is_local = body.labels(j), is_division(body.block.names[j])
+    if len(labels.categories) > MOST_PLACES:
+        return
+    unknown = (*BRAZIL, "?") if is_local else ()
+    places = [
+        place(name) or (unknown if name and not LABEL.fullmatch(name) else ()) for name in labels.categories
+    ]
+    counts, larger = np.bincount(labels.codes), {own[:size] for own in places for size in range(1, len(own))}
+    if BRAZIL in places and unknown in places and is_local:  # the regions hold the places of unknown state
+        larger |= {own for own in places if len(own) == 2 and own != unknown}
+    if not (totals := [i for i, own in enumerate(places) if own in larger]):
+        return
+    is_part = np.array([bool(own) and own not in larger for own in places])
+    rows, parts = np.flatnonzero(np.isin(labels.codes, totals)), is_part[labels.codes]
+    smallest = np.fmin.reduce(body.amounts[parts], axis=0)
+    is_large_enough = body.proportion(rows, body.amounts[rows] >= smallest) > 0.5
+    is_regular = (counts[totals] == counts[is_part].max()).all()
+    # Beside "Santos (SP)", a bare "São Paulo" may be the city.
+    may_be_cities = {labels.categories[i].lower() for i in totals} <= {"são paulo", "rio de janeiro"}
+    if body.amounts.size and (is_regular or counts[totals].max() <= counts[is_part].max()):
+        yield rows, Verdict.TOTAL if is_regular and is_large_enough and not may_be_cities else Verdict.DOUBT
+        levels = {
+            len(places[i]) for i in totals
+        }  # a region whose states are not listed, beside one whose are
+        alike = [i for i, own in enumerate(places) if is_part[i] and own != unknown and len(own) in levels]
+        yield np.flatnonzero(np.isin(labels.codes, alike)), Verdict.DOUBT
+
+
+def _undivided_places(body: Body, j: int) -> Iterator[Finding]:
+    """Rule 1, with a column for each level: every place begins with rows that leave the next column blank."""
+    if j + 1 == len(body.block.names) or not is_division(body.block.names[j + 1]):
+        return
+    has_place, has_part = body.grid.cells.filled[body.block.body, j : j + 2].T
+    if (has_place & has_part).any() and (blank := has_place & ~has_part).any():
+        by_place = pd.Series(blank[has_place]).groupby(body.labels(j).codes[has_place])
+        if by_place.first().all() and by_place.sum().nunique() == 1:
+            yield np.flatnonzero(blank), Verdict.TOTAL if by_place.ngroups > 1 else Verdict.DOUBT
+
+
+def _places_among_unknown_names(body: Body, j: int, plain: np.ndarray) -> Iterator[Finding]:
+    """Rule 4. Among countries, Brazil is data. Beside names that may be its parts, numbers can only raise a doubt."""
+    labels = body.labels(j)
+    if any(map(is_country, [body.block.names[j], *labels.categories[:MOST_PLACES]])):
+        return
+    for size in (1, 2):
+        rows = _rows_with(
+            labels, [name for name in labels.categories[:MOST_PLACES] if len(place(name)) == size]
+        )
+        if len(rows := rows[plain[rows]]):
+            evidence = body.evidence(j, rows, plain & ~np.isin(np.arange(body.size), rows))
+            if evidence.is_sum > 0.5 or (
+                (size == 1 or is_division(body.block.names[j])) and evidence.is_possible > 0.5
+            ):
+                yield rows, Verdict.DOUBT
+
+
+def _places(body: Body, j: int) -> Iterator[Finding]:
+    if _lists_places(body, j) or (is_division(body.block.names[j]) and _has_large_place(body, j)):
+        yield from _undivided_places(body, j)
+        yield from _nested_places(body, j)
+
+
+def _has_large_place(body: Body, j: int) -> bool:
+    def may_have_one(piece: str) -> bool:
+        return any(map(piece.lower().__contains__, ["bra", "norte", "deste", "sul", "oeste"]))
+
+    found = body.grid.cells.find(
+        j, may_have_one, lambda cell: LARGE_PLACE.search(cell) and len(place(cell)) in (1, 2)
+    )
+    return any(row >= body.block.body[0] for row in found)
+
+
+def _labelled(body: Body) -> Iterator[tuple[int, str, np.ndarray]]:
+    """The column, the kind and the rows of each label that suggests a total."""
+    cells, rows = body.grid.cells, body.block.body
+    for j in body.label_columns:
+        if not any(rows[0] <= row <= rows[-1] for row in cells.find(j, _may_have_label, LABEL.fullmatch)):
+            continue
+        found = [match for name in body.labels(j).categories if (match := LABEL.fullmatch(name))]
+        body.words += [match[0] for match in found]
+        kinds: dict[tuple[str, str], list[str]] = {}
+        for match in found:
+            kind = _kind(body, j, match) if len(found) <= MOST_LABELS else match.lastgroup or ""
+            is_pooled = kind == "certain" or len(found) > MOST_LABELS
+            kinds.setdefault((kind, "" if is_pooled else match[0].lower()), []).append(match[0])
+        yield from ((j, kind, _rows_with(body.labels(j), texts)) for (kind, _), texts in kinds.items())
+    first = body.label_columns[0]
+    if not (filled := cells.filled[rows[-50:], first])[-1] and filled[:-1].all():
+        yield first, "unnamed", np.array([body.size - 1])
+    if any(map(INDENT.match, _sample(body, first))):
+        depths = np.array([len(name) - len(name.lstrip(".")) for name in body.labels(first).categories])
+        if len(parents := np.flatnonzero(np.diff(depths[body.labels(first).codes]) > 0)):
+            yield first, "parent", parents
+
+
+def _kind(body: Body, j: int, match: re.Match[str]) -> str:
+    """A total of a place, or of a name in the neighbouring rows, is certain. "Total Express" may be a firm."""
+    if match.lastgroup != "qualified":
+        return match.lastgroup or ""
+    name, row = match["after"] or match["before"], _rows_with(body.labels(j), [match[0]])[0]
+    near = body.grid.cells.rows(body.block.body[max(row - 1, 0) : row + 2])
+    if place(name) or any(name in cells[: body.label_columns[-1] + 1] for cells in near if has_letters(name)):
+        return "certain"
+    return "total of" if match["of"] else "qualified"
+
+
+def _verdict(kind: str, evidence: Evidence, is_by_place: bool) -> Verdict:
+    """Rules 3 and 4. The weaker the label, the more of the numbers must add up; rates beside counts do not."""
+    if kind == "mean":  # it may also be a level, between "Baixa" and "Alta"
+        is_total, is_doubtful = is_by_place and evidence.is_in_range > 0.5, evidence.is_mean >= 0.25
+    elif kind == "plain":
+        is_total = evidence.is_sum >= 0.25 or (is_by_place and evidence.is_in_range > 0.5)
+        is_doubtful = evidence.is_possible > 0
+    else:
+        is_total = evidence.is_sum > 0.5
+        is_rate = kind == "total of" and evidence.is_in_range > 0.5
+        is_doubtful = evidence.is_sum >= 0.25 or is_rate or kind == "parent"
+    return Verdict.TOTAL if is_total else Verdict.DOUBT if is_doubtful else Verdict.DATA
+
+
+def _verdicts(body: Body, trusts_labels: bool) -> np.ndarray:
+    labelled, verdicts = list(_labelled(body)), np.zeros(body.size, np.int8)
+    named = [j for j in body.label_columns if j not in body.block.profile.typed]
+    is_official = OFFICIAL.search("\n".join(notes_of(body.grid, body.block)))
+
+    def record(rows: np.ndarray, verdict: Verdict) -> None:
+        verdicts[rows] = np.maximum(verdicts[rows], verdict)
+
+    for finding in (finding for j in named for finding in _places(body, j)):
+        record(*finding)
+    plain = verdicts == Verdict.DATA
+    for _, _, rows in labelled:
+        plain[rows] = False
+    for j, kind, rows in sorted(labelled, key=lambda found: ORDER.get(found[1], 0)):
+        is_certain = kind == "certain" or (kind == "plain" and (is_official or trusts_labels))
+        has_parts = plain.any() and not np.isin(body.labels(j).codes[plain], body.labels(j).codes[rows]).all()
+        if is_certain and has_parts and max(body.measures, default=-1) > j:
+            record(rows, Verdict.TOTAL)
+        elif (verdicts[rows] < Verdict.TOTAL).any():
+            evidence = body.evidence(j, rows, plain)
+            if (
+                kind == "plain" and evidence.is_sum < 0.25
+            ):  # "Média" or "Total Express" may be among its parts
+                unsettled = (verdicts < Verdict.TOTAL) & ~np.isin(np.arange(body.size), rows)
+                evidence = max(evidence, body.evidence(j, rows, unsettled))
+            verdict = _verdict(kind, evidence, _lists_places(body, j))
+            beside_totals = kind == "mean" and verdict and (verdicts == Verdict.TOTAL).any()
+            record(rows, Verdict.TOTAL if beside_totals else verdict)
+    for j in (j for j in named if not _lists_places(body, j) and _has_large_place(body, j)):
+        for finding in _places_among_unknown_names(body, j, plain):
+            record(*finding)
+    return verdicts
+
+
+def find_totals(grid: Grid, block: Block, legend: Legend, keep: bool | str | None) -> np.ndarray:
+    """The rows of totals. False and "columns" both add the doubtful rows, and False any row called "Total"."""
+    if (keep and keep != "columns") or len(block.body) < 3:
+        return block.body[:0]
+    verdicts = _verdicts(Body(grid, block, legend), trusts_labels=keep is False)
+    if keep is None and len(doubtful := block.body[verdicts == Verdict.DOUBT]):
+        template = (
+            "Row {row}, which begins with {cells}, may be a total or a mean of other rows. Say keep_totals=False "
+            "to leave out such rows, or keep_totals=True if they are data."
+        )
+        raise Doubt(message(template, row=doubtful[0] + 1, cells=grid.cells[doubtful[0]][:3]))
+    return np.asarray(block.body[verdicts > Verdict.DATA])
+
+
+def total_columns(table: dict[str, pd.Series], headings: dict[str, str]) -> list[str]:
+    """The columns headed "Total" that equal, in every complete row, the sum of the columns next to them on one side."""
+    names = list(table)
+    suspects = {
+        name
+        for name in names
+        if (found := LABEL.fullmatch(headings[name])) and found.lastgroup in ("plain", "certain")
     }
 
+    def adds_up(total: pd.Series, side: list[str]) -> bool:
+        running = np.zeros(len(total))
+        for name in side:
+            if table[name].dtype.kind not in "if":
+                break
+            if name not in suspects:
+                running += table[name].to_numpy(float)
+                known = ~np.isnan(running) & total.notna().to_numpy()
+                if np.count_nonzero(running[known]) > 1 and np.allclose(
+                    running[known], total[known], TOLERANCE, 0
+                ):
+                    return True
+        return False
 
-def _amounts(grid: Grid, block: Block, legend: Legend, labelled: list[int]) -> np.ndarray:
-    """Some columns of numbers, with NaN for what is missing. A label among numbers does not make its column text."""
-    rows, found = grid.cells.rows(block.body[labelled]), []
-    labels = list({cell for row in rows for cell in row if LABEL.fullmatch(cell.lower())})
-    for j in (j for j in block.profile.typed if j not in block.profile.periods):
-        column = block_column(grid, block, j, "", legend, labels)
-        found += [column.as_numbers(mark) for mark in column.conventions if column.keyword == "decimal"]
-        if len(found) >= 2 * SUMMED_COLUMNS:
-            break
-    return np.column_stack(found) if found else np.empty((len(block.body), 0))
-
-
-def _agree(given: np.ndarray, computed: np.ndarray, tolerance: float = TOLERANCE) -> np.ndarray:
-    """For each row of totals, whether a quarter or more of its numbers are as computed. Rates do not add up."""
-    present = ~np.isnan(given) & (given != 0)
-    close = np.isclose(given, computed, rtol=tolerance, atol=0) & present
-    return np.asarray(close.any(axis=-1) & (close.sum(axis=-1) >= present.sum(axis=-1) / 4))
-
-
-def _adding_up(amounts: np.ndarray, places: np.ndarray, kinds: np.ndarray, texts: np.ndarray) -> np.ndarray:
-    """Which labelled rows are the sum of the run of rows above or below them, or the sum or the mean of all."""
-    plain = np.nan_to_num(amounts)
-    plain[places], given = 0, amounts[places]
-    running, edges = (
-        np.vstack([np.zeros(plain.shape[1]), plain.cumsum(axis=0)]),
-        np.r_[-1, places, len(plain)],
-    )
-    runs, sizes = running[edges[1:]] - running[edges[:-1] + 1], np.diff(edges) - 1
-    fewest = np.where(np.strings.startswith(texts, "sub"), 1, 2)  # one equal neighbour may be chance
-    sums = _agree(given, runs[:-1]) & (sizes[:-1] >= fewest) | _agree(given, runs[1:]) & (sizes[1:] >= fewest)
-    if sizes.sum() > 1:
-        sums |= _agree(given, running[-1])
-    if len(amounts) > 2:
-        sums |= _agree(given, np.nansum(amounts, axis=0) - np.nan_to_num(given))
-    counts = (~np.isnan(np.delete(amounts, places, axis=0))).sum(axis=0)
-    # Between rows of data, "Média" is a level such as "Baixa" and "Alta".
-    is_outside = np.isin(sizes.cumsum()[:-1], [0, sizes.sum()])
-    found = np.where(kinds == "mean", _agree(given, running[-1] / counts.clip(1), 0.01) & is_outside, sums)
-    regions = (kinds == "place") & ~found  # listed together, above the states
-    if regions.sum() > 1 and sizes.sum() > 1 and _agree(np.nansum(given[regions], axis=0), running[-1]):
-        found |= regions
-    for same in (texts == text for text in np.unique(texts[found])):  # a label means one thing in a file
-        found[same] = found[same].mean() >= 0.5
-    return np.asarray(found)
-
-
-def _may_summarise(amounts: np.ndarray, place: int, has_notes: bool) -> bool:
-    """Whether a row that does not add up may still be a total: of rates, or of some rows that are hidden."""
-    own, others = amounts[place], np.nan_to_num(np.delete(amounts, place, axis=0))
-    return has_notes or bool(((others.min(axis=0) <= own) & (own <= 1.1 * others.sum(axis=0))).any())
-
-
-def find_totals(grid: Grid, block: Block, legend: Legend, keep: bool | None) -> np.ndarray:
-    """The rows of totals. With ``keep=False``, a row called "Total" is one even if it does not add up."""
-    if keep or len(block.body) < 3:
-        return block.body[:0]
-    labels, last, first = (
-        _labelled(grid, block),
-        len(block.body) - 1,
-        grid.cells.filled[block.body[-50:], block.profile.usual[0]],
-    )
-    if not first[-1] and first[:-1].all():
-        labels.setdefault(last, ("total", ""))  # a last row with no name may be the sums
-    if not labels:
-        return block.body[:0]
-    places = np.array(sorted(labels))
-    kinds, texts = np.array([labels[place] for place in places]).T
-    amounts = _amounts(grid, block, legend, places.tolist())
-    found = _adding_up(amounts, places, kinds, texts)
-    if keep is None and set(kinds[found]) == {"mean"}:
-        template = "Is row {row} the mean of the others? Say keep_totals=False if it is, and keep_totals=True if not."
-        raise Doubt(message(template, row=block.body[places[found][0]] + 1))
-    is_country = (texts == "brasil") & ("notes" in block.left_out)  # as in a published table of rates
-    for i in np.flatnonzero(~found & ((kinds == "total") | is_country)):
-        is_plain = PLAIN_TOTAL.fullmatch(texts[i]) or is_country[i]
-        found[i] = keep is False and bool(is_plain or texts[i].startswith("sub"))
-        is_alone_at_end = places[i] in (0, last) and (texts == texts[i]).sum() == 1
-        if (
-            keep is None
-            and is_plain
-            and is_alone_at_end
-            and _may_summarise(amounts, places[i], "notes" in block.left_out)
-        ):
-            template = (
-                "Row {row} is called {label!r}, but is not the sum of the others. Say keep_totals=False to leave "
-                "it out, or keep_totals=True if it is data."
-            )
-            raise Doubt(message(template, row=block.body[places[i]] + 1, label=str(texts[i])))
-    return np.asarray(block.body[places[found]])
+    return [
+        name
+        for i, name in enumerate(names)
+        if name in suspects
+        and table[name].dtype.kind in "if"
+        and (adds_up(table[name], names[:i][::-1]) or adds_up(table[name], names[i + 1 :]))
+    ]

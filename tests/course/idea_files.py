@@ -163,7 +163,7 @@ def earthquakes(rng):
 
 FILES = {
     "Will this flight leave late?": flights,
-    "Which circumstances go together in air accidents?": factors,
+    "Which circumstances occur together in air accidents?": factors,
     "Which road crashes need an ambulance first?": crashes,
     "Will it rain tomorrow?": rain,
     "What kinds of day does the power grid have?": load,

@@ -116,7 +116,7 @@ def test_nothing_but_the_data_is_kept(read, text):
 
 @pytest.mark.parametrize(
     "last",
-    ["Brasil;7;3", "Total Express;7;3", "TO;;", "TO", "Fonte Boa;5;1", "Nota;5;1", "Sul;40;8", "\nTO;5;1"],
+    ["Total Express;7;3", "TO;;", "TO", "Fonte Boa;5;1", "Nota;5;1", "Sul;40;8", "\nTO;5;1"],
 )
 def test_a_row_of_data_is_never_dropped(read, last):
     assert read(HEADER + BODY + last)["UF"].tolist()[4:] == [last.strip().split(";")[0]]
@@ -158,9 +158,9 @@ def test_one_warning_says_what_was_left_out(read):
             [({"keep_totals": False}, 2), ({"keep_totals": True}, 3)],
         ),
         (
-            "UF;taxa\nBrasil;2,2\nRO;1,5\nAC;3,1\nFonte: inventada\n",
-            "keep_totals=False",
-            [({"keep_totals": False}, 2), ({"keep_totals": True}, 3)],
+            HEADER + BODY + "Brasil;7;3\n",
+            "keep_totals",
+            [({"keep_totals": False}, 4), ({"keep_totals": True}, 5)],
         ),
         (BODY, "header=False", [({"header": False}, 4), ({"header": 1}, 3)]),
     ],
