@@ -1,4 +1,4 @@
-"""From a user's table to rows that distances can compare, for projects without a target (aulas 12 and 13)."""
+"""The steps that the project templates have in common: checks, spellings, splits and scaling (aulas 12 and 13)."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Self
@@ -6,12 +6,15 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
+from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold, TimeSeriesSplit, train_test_split
 
 from dmlib.tables.dtypes import plain_column, plain_dtypes
 from dmlib.tables.inspection import audit
+from dmlib.text.messages import message
 from dmlib.validation import check_number, is_categorical
 
 MOST_CATEGORIES = 10
+FOLDS = 5
 
 
 def check_columns(table: pd.DataFrame, **settings: str | Iterable[str] | None) -> None:
@@ -86,18 +89,24 @@ def _latest(times: pd.Series, proportion: float) -> pd.Series:
 
 
 def hold_out(
-    table: pd.DataFrame, proportion: float = 0.5, *, time: str | None = None, group: str | None = None
+    table: pd.DataFrame,
+    proportion: float = 0.5,
+    *,
+    time: str | None = None,
+    group: str | None = None,
+    classes: str | None = None,
 ) -> tuple[pd.Index, pd.Index]:
     """The labels of the rows to work on, and of about this proportion to keep aside.
 
     The rows kept aside are the latest in the column ``time``, or whole groups of the column ``group``, or else
-    a random sample, which is the same on every run. Rows with equal times stay on one side.
+    a random sample, which is the same on every run. Rows with equal times stay on one side. A random sample
+    keeps the proportion of each class in the column ``classes``.
 
     >>> [rows.tolist() for rows in hold_out(pd.DataFrame({"year": [2021, 2019, 2021, 2020]}), time="year")]
     [[1, 3], [0, 2]]
     """
     check_number("proportion", proportion, 0, 1, above=True)
-    check_columns(table, time=time, group=group)
+    check_columns(table, time=time, group=group, classes=classes)
     if time and group:
         raise ValueError("Split in time or by group, not both.")
     units = table[time or group] if time or group else pd.Series(range(len(table)))
@@ -105,11 +114,43 @@ def hold_out(
         raise ValueError(f"{units.name!r} has missing cells: drop those rows first.")
     if time:
         aside = _latest(plain_column(units), proportion).to_numpy()
+    elif classes and not group:
+        drawn = train_test_split(units, test_size=proportion, stratify=table[classes], random_state=0)[1]
+        aside = units.isin(drawn).to_numpy()
     else:
         aside = units.isin(units.drop_duplicates().sample(frac=proportion, random_state=0)).to_numpy()
     if aside.all() or not aside.any():
         raise ValueError("The split leaves one side empty: it needs more rows, times or groups.")
     return table.index[~aside], table.index[aside]
+
+
+def validation_folds(
+    table: pd.DataFrame, *, time: str | None = None, group: str | None = None, classes: str | None = None
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Up to five folds that follow the same rule as ``hold_out``: the positions of the rows to fit and to check.
+
+    With ``time``, each fold fits on rows that are earlier than those it checks.
+
+    >>> years = pd.DataFrame({"year": [2021, 2019, 2021, 2020]})
+    >>> [(fit.tolist(), check.tolist()) for fit, check in validation_folds(years, time="year")]
+    [([1], [3]), ([1, 3], [0, 2])]
+    """
+    check_columns(table, time=time, group=group, classes=classes)
+    if time:
+        if (count := table[time].nunique()) < 3:
+            raise ValueError(message("{name!r} has too few different values to validate in time.", name=time))
+        periods = table[time].rank(method="dense") - 1
+        folds = TimeSeriesSplit(min(FOLDS, count - 1)).split(range(count))
+        return [
+            (np.flatnonzero(periods.isin(fit)), np.flatnonzero(periods.isin(check))) for fit, check in folds
+        ]
+    if group:
+        if table[group].nunique() < FOLDS:
+            template = "{name!r} has too few groups: the training rows need at least {count}."
+            raise ValueError(message(template, name=group, count=FOLDS))
+        return list(GroupKFold(FOLDS).split(table, groups=table[group]))
+    splitter = (StratifiedKFold if classes else KFold)(FOLDS, shuffle=True, random_state=0)
+    return list(splitter.split(table, table[classes] if classes else None))
 
 
 def _as_numbers(column: pd.Series) -> pd.Series:

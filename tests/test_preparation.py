@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from dmlib import datasets
-from dmlib.preparation import DistanceScaler, choose_columns, hold_out
+from dmlib.preparation import DistanceScaler, choose_columns, hold_out, validation_folds
 
 VISITS = pd.DataFrame({"day": [3, 1, 2, 2, 2, 4, 1, 1], "who": list("aabbccdd")}, index=list("stuvwxyz"))
 
@@ -22,6 +22,13 @@ def test_a_split_by_group_keeps_groups_whole():
     train, test = hold_out(VISITS, 0.25, group="who")
     assert len(test) == 2 and VISITS.loc[test, "who"].nunique() == 1
     assert sorted([*train, *test]) == list(VISITS.index)
+
+
+def test_a_random_split_and_its_folds_keep_the_proportion_of_each_class():
+    table = pd.DataFrame({"y": ["rare"] * 10 + ["common"] * 90}, index=range(500, 600))
+    test = hold_out(table, 0.3, classes="y")[1]
+    assert table.loc[test, "y"].value_counts().to_dict() == {"common": 27, "rare": 3}
+    assert [(check < 10).sum() for _, check in validation_folds(table, classes="y")] == [2] * 5
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from dmlib.tables.blocks import Block, block_column
 from dmlib.tables.cells import Grid, split
 from dmlib.tables.symbols import Legend
 
-LABEL_COLUMNS, COMPARED_COLUMNS = 4, 6
+LABEL_COLUMNS, COMPARED_COLUMNS, COMPARED_ROWS = 4, 6, 1000
 TOLERANCE = 1e-3  # relative, for sums of rounded numbers
 CODE_NAME = re.compile(r"(c[oó]d(igo|e)?|id|co)(\b|_)", re.I)
 
@@ -76,10 +76,10 @@ class Body:
         )  # one may be equal by coincidence
         if has_parts.mean() < 0.25 or not self.amounts.size:
             return Evidence()
-        rows, parts = rows[has_parts], pd.DataFrame(self.amounts, copy=False).groupby(groups)
-        total, mean, low, high = (
-            parts.agg(f).loc[own[has_parts]].to_numpy() for f in ("sum", "mean", "min", "max")
-        )
+        rows, own = rows[has_parts][:COMPARED_ROWS], own[has_parts][:COMPARED_ROWS]
+        needed = np.isin(groups, own, kind="table")
+        parts = pd.DataFrame(self.amounts[needed]).groupby(groups[needed])
+        total, mean, low, high = (parts.agg(f).loc[own].to_numpy() for f in ("sum", "mean", "min", "max"))
         given = self.amounts[rows]
         relations = [
             np.isclose(given, total, rtol=TOLERANCE, atol=0),
@@ -98,7 +98,7 @@ class Body:
         """
 
         def are_distinct(groups: np.ndarray) -> bool:
-            return not pd.DataFrame({0: groups, 1: self.labels(j).codes})[plain].duplicated().any()
+            return pd.Index(groups[plain] * self.size + self.labels(j).codes[plain]).is_unique
 
         opens, closes = not plain[: rows[0]].any(), not plain[rows[-1] :].any()
         if len(rows) == 1:

@@ -207,10 +207,9 @@ def _verdicts(body: Body, trusts_labels: bool) -> np.ndarray:
             record(rows, Verdict.TOTAL)
         elif (verdicts[rows] < Verdict.TOTAL).any():
             evidence = body.evidence(j, rows, plain)
-            if (
-                kind == "plain" and evidence.is_sum < 0.25
-            ):  # "Média" or "Total Express" may be among its parts
-                unsettled = (verdicts < Verdict.TOTAL) & ~np.isin(np.arange(body.size), rows)
+            # A row called "Média" or "Total Express" may be one of the parts of "Total".
+            unsettled = (verdicts < Verdict.TOTAL) & ~np.isin(np.arange(body.size), rows)
+            if kind == "plain" and (unsettled & ~plain).any():
                 evidence = max(evidence, body.evidence(j, rows, unsettled))
             verdict = _verdict(kind, evidence, _lists_places(body, j))
             beside_totals = kind == "mean" and verdict and (verdicts == Verdict.TOTAL).any()

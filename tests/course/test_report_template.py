@@ -76,19 +76,19 @@ def test_two_settings_and_the_documented_command_make_a_report(messy):
         "Column left out: vazia, constant",
         "Column left out: renda, numbers and text",
         "adesão is a date",
-        "Rows share values of cidade",
+        "Values of cidade repeat",
         "Split at random: 205 training rows and 88 test rows",
         "The baseline always answers: Não",
-        "The model beats the baseline",
+        "The objective was met",
     ]:
         assert line in page
     assert re.findall(r"^(\w+): \d+ of \d+ found", re.sub("<pre>", "\n", page), re.M) == ["Não", "Sim"]
     assert re.findall(r'<img [^>]*src="([^;"]*)', page) == ["data:image/png"] * 5
     assert (
-        page.count('class="dataframe"') == 4 and "The distribution of cancelou" in page
+        page.count('class="dataframe"') == 5 and "The distribution of cancelou" in page
     )  # a figure's alt text
     assert "conta (R$)" in page.partition("A model that can be read")[2] and "How to use" not in page
-    assert "make_pipeline(fill" not in page and "stderr" not in page and "Could not fit" not in page
+    assert "make_pipeline(" not in page and "stderr" not in page and "Could not fit" not in page
 
 
 def test_a_numeric_target_is_regression(run):
@@ -106,7 +106,7 @@ def test_classes_written_as_numbers_are_classes_and_a_give_away_is_pointed_out(r
 def test_noise_is_not_reported_as_a_success(run, capsys):
     saving = run("sorteio")["result"].loc["saving"]
     assert saving["low"] < 0 < saving["high"]
-    assert "does not show that the model beats the baseline" in capsys.readouterr().out
+    assert "does not show that the objective was met" in capsys.readouterr().out
 
 
 def test_costs_change_the_baseline_and_the_preparation_learns_from_training_rows(run):
@@ -116,8 +116,10 @@ def test_costs_change_the_baseline_and_the_preparation_learns_from_training_rows
     assert report["predicted"].tolist() == [
         "Sim" if p > 1 / 6 else "Não" for p in report["model"].predict_proba(report["X_test"])[:, 1]
     ]
-    imputer = report["model"][0].transformers_[0][1][0]
-    assert imputer.statistics_.tolist() == report["X_train"][report["numbers"]].median().tolist()
+    imputer = report["model"][0].transformers_[0][1]["simpleimputer"]
+    train = report["X_train"][report["numbers"]]
+    days = train["adesão"]
+    assert imputer.statistics_.tolist() == train.assign(adesão=(days - days.min()).dt.days).median().tolist()
 
 
 def test_errors_are_broken_down_by_a_column_that_the_model_does_not_use(run):
@@ -138,7 +140,7 @@ def test_a_split_by_time_tests_on_later_rows(run):
     report = run("gasto", TIME="adesão")
     days = report["X_train"]["adesão"]
     assert days.max() < report["X_test"]["adesão"].min()
-    assert all(days.iloc[fit].max() < days.iloc[check].min() for fit, check in report["cuts"])
+    assert all(days.iloc[fit].max() < days.iloc[check].min() for fit, check in report["folds"])
 
 
 def test_equal_times_stay_together_and_the_intervals_draw_whole_periods(run, capsys):
@@ -146,8 +148,11 @@ def test_equal_times_stay_together_and_the_intervals_draw_whole_periods(run, cap
     times = report["table"]["cod_loja"]
     assert times[report["train"]].max() == 20 and times[report["test"]].min() == 21
     earlier = times[report["train"]]
-    assert all(earlier.iloc[fit].max() < earlier.iloc[check].min() for fit, check in report["cuts"])
-    assert report["sizes"].tolist() == [10] * 9 and "9 consecutive periods" in capsys.readouterr().out
+    assert all(earlier.iloc[fit].max() < earlier.iloc[check].min() for fit, check in report["folds"])
+    assert (
+        report["units"].value_counts().tolist() == [10] * 9
+        and "9 consecutive periods" in capsys.readouterr().out
+    )
 
 
 def test_a_date_after_the_time_of_the_prediction_is_pointed_out(run, tmp_path, capsys):
@@ -157,16 +162,25 @@ def test_a_date_after_the_time_of_the_prediction_is_pointed_out(run, tmp_path, c
     table.to_csv(tmp_path / "orders.csv", index=False)
     report = run("value", until="## 5.", PATH=str(tmp_path / "orders.csv"), TIME="ordered")
     assert "Possible leak: sent is after ordered in 75% of the rows" in capsys.readouterr().out
-    assert report["X"]["ordered: hour"][:3].tolist() == [8, 15, 22]
+    assert (report["X"]["ordered: time"][:3] / pd.Timedelta(hours=1)).tolist() == [8, 15, 22]
+
+
+def test_the_rules_show_dates_and_times(run, tmp_path):
+    moments = pd.date_range("2024-01-01 00:20", periods=240, freq="5h")
+    late = (moments.hour >= 18) & (moments >= "2024-01-20")
+    pd.DataFrame({"saída": moments, "late": late}).to_csv(tmp_path / "flights.csv", index=False)
+    report = run("late", PATH=str(tmp_path / "flights.csv"))
+    (rule,) = [rule for rule in report["simple"][-1].rules() if rule.label == "True"]
+    assert re.fullmatch(r"saída: time > 17:50 AND saída > 2024-01-(19|20)", rule.premise())
 
 
 def test_a_split_by_group_keeps_a_group_on_one_side(run):
     report = run("gasto", GROUP="cod_loja")
     groups = report["table"]["cod_loja"]
     assert set(groups[report["train"]]).isdisjoint(groups[report["test"]])
-    assert report["sizes"].tolist() == [10] * 9 and "cod_loja" not in report["X"]
+    assert report["units"].value_counts().tolist() == [10] * 9 and "cod_loja" not in report["X"]
     groups = groups[report["train"]]
-    assert all(set(groups.iloc[fit]).isdisjoint(groups.iloc[check]) for fit, check in report["cuts"])
+    assert all(set(groups.iloc[fit]).isdisjoint(groups.iloc[check]) for fit, check in report["folds"])
 
 
 @pytest.mark.parametrize(
@@ -176,7 +190,7 @@ def test_a_split_by_group_keeps_a_group_on_one_side(run):
         ("nome", {}, "too few classes"),
         ("renda", {}, "remove the words"),
         ("cancelou", {"COSTS": {"Yes": 3}}, "must be among"),
-        ("cancelou", {"TIME": "data"}, "not one of the columns"),
+        ("cancelou", {"TIME": "data"}, "TIME names 'data', which is not a column"),
         ("cancelou", {"TIME": "sorteio"}, "must hold dates or numbers"),
         ("cancelou", {"TIME": "plano"}, "too few different values"),
         ("cancelou", {"GROUP": "sorteio"}, "too few groups"),

@@ -70,7 +70,8 @@ def test_one_cloud_is_not_reported_as_clusters(tmp_path, capsys):
     run_template("clustering", PATH=saved(cloud, tmp_path), **CLUSTERS)
     printed = capsys.readouterr().out
     assert (
-        "no evidence of separate groups" in printed and "does not show that the clusters replicate" in printed
+        "not show that the clusters are separate" in printed
+        and "does not show that the clusters replicate" in printed
     )
 
 
@@ -97,7 +98,10 @@ def test_known_outliers_measure_the_detector_and_are_not_an_attribute(tmp_path, 
     path = saved(pd.DataFrame({"x": x, "y": y, "falha": fault.astype(int)}).round(4), tmp_path)
     report = run_template("outlier", PATH=path, LABEL="falha", ALARM_RATE=0.08)
     estimate, alarm, faults = report["result"]["estimate"], report["alarm"], fault[report["test"]]
-    assert report["columns"] == ["x", "y"] and "The detector beats the baseline" in capsys.readouterr().out
+    assert (
+        report["columns"] == ["x", "y"]
+        and "The detector is better than the baseline" in capsys.readouterr().out
+    )
     assert estimate["found by the chosen detector"] == alarm[faults].mean() > 0.9
     assert estimate["alarms that are false"] == pytest.approx(1 - faults[alarm].mean())
 
