@@ -1,156 +1,146 @@
-r"""Sequential minimal optimisation (SMO): the solver of the support vector machine's dual (aula 5).
+r"""Sequential minimal optimisation (SMO): the solver of the support vector machine's dual problem (aula 5).
 
-It works with the *forces* :math:`\alpha_i y_i`, which must add up to 0. Row i *asks for* the intercept
-:math:`y_i - \sum_j \alpha_j y_j K(x_j, x_i)`, the one that would put it on its margin line. The solution is
-reached when no row whose force can rise asks for more than a row whose force can fall.
+The unknowns are the products :math:`\alpha_i y_i`, which must add up to 0. For each row,
+:math:`b_i = y_i - \sum_j \alpha_j y_j K(x_j, x_i)` is the intercept that would put it on its margin line.
+The Karush-Kuhn-Tucker (KKT) conditions require :math:`b \ge b_i` if :math:`\alpha_i y_i` can increase, and
+:math:`b \le b_i` if it can decrease. The problem is solved when one value of :math:`b` satisfies them all.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from dmlib.engines.kernel_cache import KernelMatrix
+from dmlib.engines.working_set import ROUNDING, newton_steps_on_free_rows, working_set
 
-WORST = 100  # rows taken into a round from each end of the asks
-MOST_FREE = 1000  # free rows taken into a round: this bounds the kernel values held in memory
-FLAT = 1e-14  # a curvature below this share of the kernel's values is rounding
-NEAR = 0.05  # a round that aims at a smaller gap than this ends with leaps
-LEAP_WORK = 1e8  # about the arithmetic that one round may spend on leaps
-
-
-class State(NamedTuple):
-    """The forces after a step, and the rows that it moved: two, or in a leap all the free ones."""
-
-    forces: np.ndarray
-    moved: np.ndarray
+NEAR_SOLUTION = 0.05  # below this violation, Newton steps are faster than more pair steps
+MIN_MARGIN = 1e-5  # a hard margin below this fraction of the data's radius cannot be told from none
 
 
 @dataclass
 class Dual:
-    """A dual problem on its way to the solution: each row's force, its limits and the intercept it asks for."""
+    """The dual problem and its current solution. Each array has one entry for each row."""
 
-    forces: np.ndarray
-    low: np.ndarray
+    alpha_y: np.ndarray
+    low: np.ndarray  # low ≤ αy ≤ high says that 0 ≤ α ≤ C
     high: np.ndarray
-    asks: np.ndarray
+    b: np.ndarray
 
     @classmethod
-    def start(cls, y: np.ndarray, C: float) -> "Dual":
-        """All multipliers at 0. The limits say that each lies from 0 to C."""
-        return cls(np.zeros(len(y)), np.where(y > 0, 0.0, -C), np.where(y > 0, C, 0.0), y.astype(float))
+    def start(cls, y: np.ndarray, C: float) -> Self:
+        """Every multiplier is 0, so w = 0 and each b is the row's label."""
+        return cls(np.zeros(len(y)), np.minimum(0.0, C * y), np.maximum(0.0, C * y), y.astype(float))
 
-    def part(self, rows: np.ndarray) -> "Dual":
-        return Dual(self.forces[rows], self.low[rows], self.high[rows], self.asks[rows])
+    def lower_bounds(self) -> np.ndarray:
+        """KKT: a row whose αy can increase requires the intercept to be at least its b."""
+        return np.where(self.alpha_y < self.high, self.b, -np.inf)
 
-    def floors(self) -> np.ndarray:
-        """A row whose force can rise needs the intercept to be at least what it asks for."""
-        return np.where(self.forces < self.high, self.asks, -np.inf)
+    def upper_bounds(self) -> np.ndarray:
+        """KKT: a row whose αy can decrease requires the intercept to be at most its b."""
+        return np.where(self.alpha_y > self.low, self.b, np.inf)
 
-    def ceilings(self) -> np.ndarray:
-        """A row whose force can fall needs the intercept to be at most what it asks for."""
-        return np.where(self.forces > self.low, self.asks, np.inf)
-
-    def free(self) -> np.ndarray:
-        """The rows whose multipliers are strictly between 0 and C."""
-        return np.flatnonzero((self.low < self.forces) & (self.forces < self.high))
-
-    def gap(self) -> float:
-        """How far the highest floor is above the lowest ceiling: at most 0 at the solution."""
-        return self.floors().max() - self.ceilings().min()
+    def violation(self) -> float:
+        """The largest lower bound minus the smallest upper bound. The KKT conditions hold if it is at most 0."""
+        return self.lower_bounds().max() - self.upper_bounds().min()
 
     def intercept(self) -> float:
-        return (self.floors().max() + self.ceilings().min()) / 2
+        """The value halfway between the largest lower bound and the smallest upper bound."""
+        return (self.lower_bounds().max() + self.upper_bounds().min()) / 2
 
-    def settled(self, scale: float) -> np.ndarray:
-        """The forces, with any that only rounding keeps from a limit put on it. ``scale`` is the largest kernel."""
-        dust = min(1e-9 * abs(self.forces).max(), 1e-8 / scale)
-        at_limit = [self.forces - self.low < dust, self.high - self.forces < dust]
-        return np.select(at_limit, [self.low, self.high], self.forces)
+    def objective(self) -> float:
+        """Σα - ‖w‖²/2, which every step increases."""
+        return (abs(self.alpha_y).sum() + self.alpha_y @ self.b) / 2
 
 
-def pair_steps(dual: Dual, K: np.ndarray, goal: float) -> Iterator[np.ndarray]:
-    """Move force from one row to another, at most once for each row, until the gap is down to ``goal``.
-
-    The row with the highest floor gains. Its partner is the one that promises the greatest rise of the
-    objective (second-order selection: Fan, Chen and Lin, 2005).
-    """
-    forces, low, high, asks, own = dual.forces, dual.low, dual.high, dual.asks, K.diagonal()
-    least = FLAT * (own.max() or 1)
-    no_rise, no_fall = dual.floors() - asks, dual.ceilings() - asks  # infinite at a limit, else 0
+def pair_steps(dual: Dual, K: np.ndarray, tol: float) -> Iterator[tuple[int, int]]:
+    """The lesson's algorithm, for at most as many steps as there are rows. Yield each pair that is updated."""
+    alpha_y = dual.alpha_y
+    lower = dual.lower_bounds()
+    upper = dual.upper_bounds()
+    diagonal = K.diagonal().copy()
+    nearly_zero = np.full(
+        len(K), ROUNDING * (diagonal.max() or 1)
+    )  # avoids a division by 0 for identical rows
     for _ in range(len(K)):
-        i = (asks + no_rise).argmax()
-        gaps = asks[i] - (asks + no_fall)
-        curvatures = np.maximum(own[i] + own - 2 * K[i], least)
-        j = (gaps / np.sqrt(curvatures)).argmax()
-        if gaps[j] <= goal and gaps[gaps.argmax()] <= goal:
-            return
-        rise, fall = high[i] - forces[i], forces[j] - low[j]
-        step = min(gaps[j] / curvatures[j], rise, fall)
-        forces[i], no_rise[i] = (high[i], -np.inf) if step >= rise * (1 - FLAT) else (forces[i] + step, 0)
-        forces[j], no_fall[j] = (low[j], np.inf) if step >= fall * (1 - FLAT) else (forces[j] - step, 0)
-        no_fall[i] = no_rise[j] = 0
-        asks -= step * (K[i] - K[j])
-        yield np.array([i, j])
+        # 1. Choose the pair. Row i has the largest lower bound. Row j is the one with which the dual objective
+        #    increases most, which is by violation² / (2 × squared distance) (Fan, Chen and Lin, 2005).
+        i = lower.argmax()
+        violation = lower[i] - upper
+        squared_distance = np.maximum(diagonal[i] + diagonal - 2.0 * K[i], nearly_zero)
+        j = (violation / np.sqrt(squared_distance)).argmax()
+        if violation[j] <= tol and violation[violation.argmax()] <= tol:
+            break
+
+        # 2. Choose the step: the t that removes the pair's violation, unless a multiplier reaches 0 or C first.
+        room_i = dual.high[i] - alpha_y[i]
+        room_j = alpha_y[j] - dual.low[j]
+        t = min(violation[j] / squared_distance[j], room_i, room_j)
+        alpha_y[i] += t
+        alpha_y[j] -= t
+
+        # 3. Update every row's b. Rows i and j now have both bounds, unless they reached a limit.
+        change = t * (K[i] - K[j])
+        lower -= change
+        upper -= change
+        upper[i] = lower[i]
+        lower[j] = upper[j]
+        if t >= room_i * (1 - ROUNDING):
+            alpha_y[i] = dual.high[i]
+            lower[i] = -np.inf
+        if t >= room_j * (1 - ROUNDING):
+            alpha_y[j] = dual.low[j]
+            upper[j] = np.inf
+        yield i, j
+    dual.b = np.where(np.isfinite(lower), lower, upper)
 
 
-def _agreement(K: np.ndarray, asks: np.ndarray) -> np.ndarray:
-    """The changes of force, adding up to 0, after which these rows all ask for the same intercept."""
-    system = np.ones((len(K) + 1, len(K) + 1))
-    system[:-1, :-1], system[-1, -1] = K + FLAT * (K.trace() or 1) * np.eye(len(K)), 0
-    changes = np.linalg.solve(system, np.append(asks, 0))[:-1]
-    return changes - changes.mean()
+def _steps(dual: Dual, K: np.ndarray, tol: float) -> Iterator[tuple[int, int] | np.ndarray]:
+    """Pair steps converge slowly at the end, so Newton steps on the free support vectors follow them."""
+    yield from pair_steps(dual, K, tol)
+    if tol < NEAR_SOLUTION or dual.violation() > tol:
+        yield from newton_steps_on_free_rows(dual.alpha_y, dual.b, dual.low, dual.high, K)
 
 
-def leaps(dual: Dual, K: np.ndarray) -> Iterator[np.ndarray]:
-    """Go straight to where pair steps would only zigzag: the best forces for all the free rows at once.
+class State(NamedTuple):
+    """Every αy after a step, and the rows that the step updated."""
 
-    A force that meets its limit on the way stays there, and the others leap again.
+    alpha_y: np.ndarray
+    moved: np.ndarray
+
+
+def smo(
+    dual: Dual, matrix: KernelMatrix, tol: float, max_steps: int, n_recorded: int
+) -> tuple[list[State], int]:
+    """Improve ``dual`` until its violation is at most ``tol``. Return the first states, and the number of steps.
+
+    A large problem is solved in rounds. Each changes only a *working set*: the rows that most violate the KKT
+    conditions. A problem of up to 200 rows is its own working set.
     """
-    work = 0
-    while len(free := dual.free()) > 1 and work < LEAP_WORK:
-        changes, forces = _agreement(K[np.ix_(free, free)], dual.asks[free]), dual.forces[free]
-        limits = np.where(changes > 0, dual.high[free], dual.low[free])
-        room = np.divide(limits - forces, changes, out=np.full(len(free), np.inf), where=changes != 0)
-        share = min(1, room.min())
-        dual.forces[free] = np.where(room <= share * (1 + FLAT), limits, forces + share * changes)
-        dual.asks -= (dual.forces[free] - forces) @ K[free]
-        yield free
-        if share == 1:
-            return
-        work += len(free) ** 3
+    states: list[State] = []
+    n_steps = 0
+    while (violation := dual.violation()) > tol and n_steps < max_steps:
+        _check_that_a_margin_exists(dual, matrix)
+        rows = working_set(dual.lower_bounds(), dual.upper_bounds())
+        part = Dual(dual.alpha_y[rows], dual.low[rows], dual.high[rows], dual.b[rows])
+        before = dual.alpha_y.copy()
+        for moved in islice(_steps(part, matrix.among(rows), max(tol, violation / 5)), max_steps - n_steps):
+            n_steps += 1
+            if n_steps <= n_recorded:
+                dual.alpha_y[rows] = part.alpha_y
+                states.append(State(dual.alpha_y.copy(), rows.take(moved)))
+        dual.alpha_y[rows] = part.alpha_y
+        dual.b -= matrix.times(dual.alpha_y - before)
+    return states, n_steps
 
 
-def one_round(dual: Dual, K: np.ndarray, goal: float) -> Iterator[np.ndarray]:
-    """Pair steps, and then leaps if those were too slow or the solution is near. Yield the rows that move."""
-    yield from pair_steps(dual, K, goal)
-    if goal < NEAR or dual.gap() > goal:
-        yield from leaps(dual, K)
-
-
-def working_rows(dual: Dual) -> np.ndarray:
-    """Shrinking: a round sets aside all but the free rows and those that most need the intercept to move."""
-    if len(dual.forces) <= 2 * WORST:
-        return np.arange(len(dual.forces))
-    free = dual.free()
-    free = free[np.argsort(-abs(dual.asks[free] - dual.intercept()))[:MOST_FREE]]
-    ends = [np.argpartition(needs, WORST)[:WORST] for needs in (-dual.floors(), dual.ceilings())]
-    return np.flatnonzero(np.bincount(np.concatenate([free, *ends])))  # each row once
-
-
-def smo(dual: Dual, matrix: KernelMatrix, tol: float, most_steps: int) -> Iterator[State]:
-    """Improve ``dual`` in place, in rounds, until its gap is ``tol`` or the steps run out. Yield each step's state.
-
-    A round looks only at its working rows, and brings the other rows' asks up to date at its end.
-    """
-    while (gap := dual.gap()) > tol and most_steps > 0:
-        rows = working_rows(dual)
-        part, K, forces = dual.part(rows), matrix.among(rows), dual.forces
-        for moved in islice(one_round(part, K, max(tol, gap / 5)), most_steps):
-            forces, changed, most_steps = forces.copy(), rows[moved], most_steps - 1
-            forces[changed] = part.forces[moved]
-            yield State(forces, changed)
-        dual.asks -= matrix.times(forces - dual.forces)
-        dual.forces = forces
+def _check_that_a_margin_exists(dual: Dual, matrix: KernelMatrix) -> None:
+    """With a hard margin, the dual objective is at most 2 / margin². A huge one proves that there is no margin."""
+    is_hard = np.isinf(dual.high[0] - dual.low[0])
+    if is_hard and dual.objective() * matrix.squared_radius > 2 / MIN_MARGIN**2:
+        raise ValueError(
+            "The classes cannot be separated with this kernel, or only by a margin too narrow to compute, so "
+            "C=inf has no solution. Use a soft margin, such as C=1, and standardise the columns."
+        )

@@ -75,14 +75,17 @@ def anatomy(X: Any, y: Any, w: np.ndarray, b: float) -> Axes:
 
 def _asks(ax: Axes, dual: Dual, y: np.ndarray) -> None:
     """The intercept that each row asks for: a floor points up, and a ceiling down."""
-    numbers, floor, ceiling = np.arange(1, len(y) + 1), dual.floors().max(), dual.ceilings().min()
+    numbers, floor, ceiling = np.arange(1, len(y) + 1), dual.lower_bounds().max(), dual.upper_bounds().min()
     ax.axhspan(ceiling, floor, color=tint(colour(4), 0.4), label="gap")
-    for limits, arrow, name in ((dual.floors(), 1, "b at least"), (dual.ceilings(), -1, "b at most")):
+    for limits, arrow, name in (
+        (dual.lower_bounds(), 1, "b at least"),
+        (dual.upper_bounds(), -1, "b at most"),
+    ):
         shown = np.isfinite(limits)
         shape = r"$\uparrow$" if arrow > 0 else r"$\downarrow$"
         ax.scatter(numbers[shown], limits[shown] + 0.2 * arrow, 90, INK, marker=shape, lw=0, label=name)
     for k, sign in enumerate((-1, 1)):
-        ax.scatter(numbers[y == sign], dual.asks[y == sign], color=colour(k), marker=marker(k), zorder=3)
+        ax.scatter(numbers[y == sign], dual.b[y == sign], color=colour(k), marker=marker(k), zorder=3)
     middle = dual.intercept()
     ax.set(xlabel="row", ylabel="intercept asked for", xticks=numbers, ylim=(middle - 2.1, middle + 2.1))
     legend_below(ax)
@@ -92,22 +95,22 @@ def smo_steps(model: SVM, steps: int, alt: str) -> None:
     """Step through a linear fit to two columns: the start, SMO's first steps, and the solution."""
     machine, nobody = model.machines_[0], np.arange(0)
     X, y = model.X_[machine.rows], machine.y
-    states = [State(np.zeros(len(y)), nobody), *machine.first_steps[:steps], State(machine.forces, nobody)]
+    states = [State(np.zeros(len(y)), nobody), *machine.first_steps[:steps], State(machine.alpha_y, nobody)]
 
     def draw(state: State) -> str:
-        dual, w = Dual.start(y, model.C), state.forces @ X
-        dual.forces, dual.asks = state.forces, y - X @ w
+        dual, w = Dual.start(y, model.C), state.alpha_y @ X
+        dual.alpha_y, dual.b = state.alpha_y, y - X @ w
         left, right = figure(1, 2, height=3.4, width_ratios=[5, 4])
-        street(X, y, w, dual.intercept(), rings=state.forces != 0, ax=left, legend=False)
+        street(X, y, w, dual.intercept(), rings=state.alpha_y != 0, ax=left, legend=False)
         if len(state.moved) == 2:
             left.plot(*X[state.moved].T, color=colour(2), zorder=0.8)
         _asks(right, dual, y)
         moved = f"Rows {' and '.join(map(str, state.moved + 1))} moved."
         event = moved if len(state.moved) else "Some steps later, the solution." if w.any() else "The start."
         multipliers = ", ".join(
-            f"α{i + 1} = {abs(state.forces[i]):.3f}" for i in np.flatnonzero(state.forces)
+            f"α{i + 1} = {abs(state.alpha_y[i]):.3f}" for i in np.flatnonzero(state.alpha_y)
         )
-        return f"{event} {multipliers or 'Every α is 0'}. The gap is {max(dual.gap(), 0):z.3f}."
+        return f"{event} {multipliers or 'Every α is 0'}. The gap is {max(dual.violation(), 0):z.3f}."
 
     step_through(states, draw, alt, still=2)
 

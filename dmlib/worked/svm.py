@@ -58,7 +58,7 @@ class Board:
     def __init__(self, model: SVM) -> None:
         self.model, self.machine = model, model.machines_[0]
         self.X, self.numbers = self.model.X_[self.machine.rows], self.machine.rows + 1
-        self.y, self.forces, self.kernel = self.machine.y, self.machine.forces, self.model.kernel_
+        self.y, self.forces, self.kernel = self.machine.y, self.machine.alpha_y, self.model.kernel_
         self.linear, self.hard = self.kernel.name == "linear", np.isinf(model.C)
         self.support = np.flatnonzero(self.forces)
         self.sums = self.kernel.weighted_sum(self.X, self.X[self.support], self.forces[self.support])
@@ -98,8 +98,8 @@ class Board:
             r"distance $\eta$, unless a multiplier meets a limit first."
         )
         states = list(takewhile(lambda state: len(state.moved) == 2, self.machine.first_steps[:MOST_STEPS]))
-        forces = [np.zeros(len(self.X)), *(state.forces for state in states)]
-        rows = [self._step(state.moved, forces[k], state.forces) for k, state in enumerate(states)]
+        forces = [np.zeros(len(self.X)), *(state.alpha_y for state in states)]
+        rows = [self._step(state.moved, forces[k], state.alpha_y) for k, state in enumerate(states)]
         yield Table(map(Text, ["$i$, $j$", "gap", r"$\eta$", "$t$", r"new $\alpha_i$, $\alpha_j$"]), rows)
         if not self.machine.converged:
             yield Text("**SMO did not converge**, so what follows is where it stopped, and not the solution.")
@@ -192,7 +192,7 @@ def _fit(model: SVM) -> Document:
     if len(model.machines_) > 1:
         blocks.append(Text("Each pair of classes has its own machine. The first is worked out below."))
         rows = (
-            [*model.classes_[list(m.pair)], len(m.rows), np.count_nonzero(m.forces)] for m in model.machines_
+            [*model.classes_[list(m.pair)], len(m.rows), np.count_nonzero(m.alpha_y)] for m in model.machines_
         )
         blocks += _first_rows(["class -1", "class +1", "rows", "support vectors"], rows, len(model.machines_))
     board = Board(model)
@@ -211,7 +211,7 @@ def _linear_score(model: SVM, x: np.ndarray) -> Iterator[Block]:
 def _kernel_score(model: SVM, x: np.ndarray) -> Iterator[Block]:
     yield Step("Step 1. Compare the observation with each support vector, the largest terms first")
     yield _kernel_formula(model.kernel_)
-    forces, K = model.forces_[0], model.kernel_(model.support_vectors_, x[None])[:, 0]
+    forces, K = model.alpha_y_[0], model.kernel_(model.support_vectors_, x[None])[:, 0]
     order = np.argsort(-abs(forces * K).round(6), kind="stable")
     rows = (
         [model.support_[i] + 1, _number(forces[i]), *map(decimal, np.round([K[i], forces[i] * K[i]], 8))]

@@ -98,14 +98,14 @@ small_tables = st.lists(
 def test_primal_and_dual_meet_even_with_duplicates_and_ties(rows, kernel, C):
     X, y = np.array(rows)[:, :2], np.array(rows)[:, 2]
     model = SVM(C, kernel, gamma=0.2, degree=2).fit(X, y)
-    forces = model.forces_[0]
+    alpha_y = model.alpha_y_[0]
     K = pairwise_kernels(
         model.support_vectors_, metric=kernel, filter_params=True, gamma=0.2, degree=2, coef0=0
     )
     slack = np.maximum(0, 1 - y * model.decision_function(X))
-    assert forces.sum() == pytest.approx(0, abs=1e-9)
-    assert (forces * y[model.support_] > 1e-9).all() and (abs(forces) <= C).all()
-    assert forces @ K @ forces + C * slack.sum() == pytest.approx(abs(forces).sum(), rel=1e-5)
+    assert alpha_y.sum() == pytest.approx(0, abs=1e-9)
+    assert (alpha_y * y[model.support_] > 1e-9).all() and (abs(alpha_y) <= C).all()
+    assert alpha_y @ K @ alpha_y + C * slack.sum() == pytest.approx(abs(alpha_y).sum(), rel=1e-5)
 
 
 @given(small_tables)
@@ -158,21 +158,21 @@ def test_a_fit_that_is_cut_short_keeps_its_progress():
 def test_every_step_keeps_the_constraints_and_raises_the_dual_objective():
     X, labels = radar(300, "AB")
     y, K = np.where(labels == "A", 1, -1), pairwise_kernels(X, metric="rbf", gamma=1)
-    states = list(smo(Dual.start(y, 2), KernelMatrix(Kernel("rbf"), X), 1e-8, 10_000))
+    states, _ = smo(Dual.start(y, 2), KernelMatrix(Kernel("rbf"), X), 1e-8, 10_000, n_recorded=10_000)
     assert {len(state.moved) > 2 for state in states} == {False, True}
-    forces = np.array([state.forces for state in states])
-    assert (forces * y >= 0).all() and (forces * y <= 2).all() and abs(forces.sum(axis=1)).max() < 1e-9
-    assert np.diff(forces @ y - (forces @ K * forces).sum(axis=1) / 2).min() > -1e-10
+    alpha_y = np.array([state.alpha_y for state in states])
+    assert (alpha_y * y >= 0).all() and (alpha_y * y <= 2).all() and abs(alpha_y.sum(axis=1)).max() < 1e-9
+    assert np.diff(alpha_y @ y - (alpha_y @ K * alpha_y).sum(axis=1) / 2).min() > -1e-10
     for before, after in pairwise(states):
-        assert set(np.flatnonzero(before.forces != after.forces)) <= set(after.moved)
+        assert set(np.flatnonzero(before.alpha_y != after.alpha_y)) <= set(after.moved)
 
 
 def test_a_small_cache_and_a_small_round_give_the_same_solution(monkeypatch):
     X, y = radar(300, "AB")
     expected = SVC(gamma=3, tol=1e-7).fit(X, y).decision_function(X)
     monkeypatch.setattr("dmlib.engines.kernel_cache.CACHE", 3000)
-    monkeypatch.setattr("dmlib.classification.smo.MOST_FREE", 20)
-    monkeypatch.setattr("dmlib.classification.smo.WORST", 10)
+    monkeypatch.setattr("dmlib.engines.working_set.MAX_FREE", 20)
+    monkeypatch.setattr("dmlib.engines.working_set.N_VIOLATORS", 10)
     assert_allclose(SVM(kernel="rbf", gamma=3).fit(X, y).decision_function(X), expected, atol=1e-4)
 
 
