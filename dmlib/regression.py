@@ -1,67 +1,75 @@
-"""Predicting a number: by a plane, by the nearest rows, or by a curve of your choice (lecture 2)."""
+"""Predicting a number: by a linear function, by the nearest rows, or by a curve of your choice (lecture 2)."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 
+from dmlib.classification.collinearity import factorise
 from dmlib.classification.neighbours import NeighbourModel
+from dmlib.engines.jacobian import Curve, jacobian, least_squares_step
+from dmlib.numerics import deviations
 from dmlib.validation import check_count, matrix, numeric_input, targets
 
 __all__ = ["CurveFit", "KNNRegressor", "LinearRegression", "fit_curve"]
 
-Curve = Callable[..., Any]
-NEGLIGIBLE = 1e-9  # relative to the largest of its kind, rounding error
-
-
-def _least_squares(A: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, int]:
-    """The w that solves AᵀA w = Aᵀb, and A's rank. Forming AᵀA would lose digits, so A itself is factorised."""
-    sizes = np.abs(A).max(axis=0)
-    sizes[sizes == 0] = 1
-    w, _, rank, _ = np.linalg.lstsq(A / sizes, b, rcond=NEGLIGIBLE)
-    return w / sizes, int(rank)
+MAX_HALVINGS = 40
 
 
 class LinearRegression(RegressorMixin, BaseEstimator):
     r"""The :math:`\hat{y} = b + w \cdot x` with the least sum of squared residuals. ``score`` gives :math:`R^2`.
 
-    A constant column gets weight 0. Where columns repeat each other, many weights fit equally well: the
-    columns then share the effect, and ``rank_`` is less than their number.
+    A constant column gets weight 0. Where columns repeat each other, many weights fit equally well: the effect
+    is then divided among those columns, and ``rank_`` is less than the number of columns.
 
+    >>> from dmlib.regression import LinearRegression
     >>> line = LinearRegression().fit([[0], [1], [2]], [1, 2, 6])
     >>> print(round(line.intercept_, 4), line.coef_)
     0.5 [2.5]
     """
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Solve for the weights with the means taken out, and then put the plane through the means."""
-        X = numeric_input(self, X, fitting=True)
-        self.points_, self.targets_ = X.copy(), targets(y, len(X))
-        centre, level = X.mean(axis=0), self.targets_.mean()
-        varies = np.ptp(X, axis=0) > 4 * np.spacing(np.abs(centre))
-        self.coef_, self.rank_ = _least_squares((X - centre) * varies, self.targets_ - level)
-        self.intercept_ = float(level - centre @ self.coef_)
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Solve the normal equations for the weights, and then find the intercept."""
+        self.points_ = numeric_input(self, X, fitting=True).copy()
+        self.targets_ = targets(y, len(self.points_))
+
+        # 1. Centre the columns, which removes the intercept from the equations, and give them one scale.
+        means, centred = deviations(self.points_)
+        y_mean = self.targets_.mean()
+        scale = np.abs(centred).max(axis=0)
+        scale[scale == 0] = 1
+        centred /= scale
+
+        # 2. Find the w that solves AᵀA w = Aᵀy, where A holds the centred columns.
+        factors = factorise(self, centred, means / scale)
+        self.coef_ = factors.shortest_least_squares(self.targets_ - y_mean) / scale
+        self.rank_ = len(factors.independent)
+
+        # 3. The intercept makes the plane pass through the means.
+        self.intercept_ = float(y_mean - means @ self.coef_)
         return self
 
-    def predict(self, X: Any) -> np.ndarray:
-        """The height of the plane at each row."""
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        r""":math:`b + w \cdot x` for each row."""
         return numeric_input(self, X, fitting=False) @ self.coef_ + self.intercept_
 
 
 class KNNRegressor(RegressorMixin, NeighbourModel):
     """The mean target of the :math:`k` nearest rows. Distances, weights and ties are as in ``KNN``.
 
+    >>> from dmlib.regression import KNNRegressor
     >>> KNNRegressor(n_neighbors=2).fit([[0], [1], [5]], [10, 20, 90]).predict([[2]])
     array([15.])
     """
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Keep the rows and their targets."""
         points = numeric_input(self, X, fitting=True)
         values = targets(y, len(points))
@@ -69,7 +77,7 @@ class KNNRegressor(RegressorMixin, NeighbourModel):
         self.targets_ = values
         return self
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: ArrayLike) -> np.ndarray:
         """The neighbours' targets, averaged by their votes."""
         queries = self._queries(X)
         predicted = np.empty(len(queries))
@@ -101,78 +109,81 @@ class CurveFit:
         """The last guess."""
         return self.guesses[-1].parameters
 
-    def predict(self, x: Any) -> np.ndarray:
+    def predict(self, x: ArrayLike) -> np.ndarray:
         """The fitted curve at x."""
         return self.curve(np.asarray(x, dtype=float), *self.parameters)
 
 
 def _guess(curve: Curve, x: np.ndarray, y: np.ndarray, parameters: np.ndarray) -> Guess:
-    with np.errstate(all="ignore"):  # a step may land where the curve is undefined; it is then refused
+    with np.errstate(all="ignore"):  # where the curve is undefined the sum is NaN, and the step is refused
         return Guess(parameters, float(((y - curve(x, *parameters)) ** 2).sum()))
 
 
-def _slope(curve: Curve, x: np.ndarray, at: np.ndarray, j: int) -> np.ndarray:
-    """The slope in parameter j, from a nudge either way that is just large enough to show through rounding."""
-    nudge = np.eye(len(at))[j] * max(1e-10 * abs(at[j]), 1e-30)
-    while True:
-        above, below = curve(x, *(at + nudge)), curve(x, *(at - nudge))
-        if np.abs(above - below).max() > 1e-6 * np.abs(above).max() or nudge[j] > 1e-4 * max(abs(at[j]), 1):
-            return np.broadcast_to((above - below) / ((at + nudge) - (at - nudge))[j], len(x))
-        nudge *= 30
-
-
 def linearise(curve: Curve, x: np.ndarray, y: np.ndarray, at: np.ndarray) -> tuple[np.ndarray, ...]:
-    """The residuals, the curve's slope in each parameter, and the step that they suggest."""
+    """The residuals r, the Jacobian J, and the Gauss-Newton step δ that solves JᵀJ δ = Jᵀr."""
     with np.errstate(all="ignore"):
-        jacobian = np.column_stack([_slope(curve, x, at, j) for j in range(len(at))])
         residuals = y - curve(x, *at)
-    if not np.isfinite(jacobian).all():
+        J = jacobian(curve, x, at)
+    if not np.isfinite(J).all():
         raise ValueError(f"The curve has no finite slope at the parameters {at.tolist()}: try another start.")
-    return residuals, jacobian, _least_squares(jacobian, residuals)[0]
+    return residuals, J, least_squares_step(J, residuals)[0]
 
 
 def _gauss_newton(curve: Curve, x: np.ndarray, y: np.ndarray, guess: Guess) -> Iterator[Guess]:
-    """Better and better guesses. A step is halved until it helps, and it ends when no step does."""
+    """Guesses with smaller and smaller sums of squared residuals, until no step reduces the sum."""
     while True:
         yield guess
-        step = linearise(curve, x, y, guess.parameters)[2]
-        trials = (_guess(curve, x, y, guess.parameters + step / 2**halvings) for halvings in range(40))
-        better = next((trial for trial in trials if trial.sse < guess.sse * (1 - 1e-13)), None)
-        if better is None:
+        # 1. Replace the curve by its linear approximation, and fit that to the residuals.
+        _, _, step = linearise(curve, x, y, guess.parameters)
+        # 2. Take the step. If that does not reduce the sum, try half of it, and so on.
+        for halvings in range(MAX_HALVINGS):
+            trial = _guess(curve, x, y, guess.parameters + step / 2**halvings)
+            if trial.sse < guess.sse * (1 - 1e-13):
+                guess = trial
+                break
+        else:
             return
-        guess = better
 
 
-def _at_a_minimum(curve: Curve, x: np.ndarray, y: np.ndarray, guess: Guess) -> bool:
-    """Whether every parameter matters here, and a further step promises next to nothing."""
-    residuals, jacobian, step = linearise(curve, x, y, guess.parameters)
-    settled = ((jacobian @ step) ** 2).sum() <= 1e-8 * guess.sse + NEGLIGIBLE**2 * (y @ y)
-    return bool(settled) and _least_squares(jacobian, residuals)[1] == len(step)
+def _is_at_a_minimum(curve: Curve, x: np.ndarray, y: np.ndarray, guess: Guess) -> bool:
+    """Whether the data determine every parameter, and another step would reduce the sum by almost nothing."""
+    residuals, J, _ = linearise(curve, x, y, guess.parameters)
+    step, rank = least_squares_step(J, residuals)
+    predicted_reduction = ((J @ step) ** 2).sum()
+    return rank == len(step) and bool(predicted_reduction <= 1e-8 * guess.sse + 1e-18 * (y @ y))
 
 
-def fit_curve(curve: Curve, x: Any, y: Any, start: Any, *, max_iter: int = 100) -> CurveFit:
+def fit_curve(curve: Curve, x: ArrayLike, y: ArrayLike, start: ArrayLike, *, max_iter: int = 100) -> CurveFit:
     r"""Fit ``curve(x, *parameters)`` by least squares, with Gauss-Newton steps from ``start``.
 
     Each step solves :math:`J^\top J\,\delta = J^\top r`, where :math:`r` holds the residuals and :math:`J` the
     curve's slopes. The minimum that it finds is a local one; if it finds none, it warns. ``x`` is one column,
     or a table with a row for each ``y``.
 
+    >>> from dmlib.regression import fit_curve
     >>> fit_curve(lambda x, a, b: a * b**x, [0, 1, 2], [3, 6, 12], start=[1, 1]).parameters.round(4)
     array([3., 2.])
     """
     check_count("max_iter", max_iter)
     x = matrix(pd.DataFrame({"x": np.asarray(x)}))[:, 0] if np.ndim(x) == 1 else matrix(x)
-    y, start = targets(y, len(x)), np.array(start, dtype=float).ravel()
+    y = targets(y, len(x))
+    start = np.array(start, dtype=float).ravel()
     if not 0 < len(start) <= len(y):
-        raise ValueError(f"start has {len(start)} parameters, but {len(y)} rows can settle 1 to {len(y)}.")
+        raise ValueError(f"start has {len(start)} parameters, but {len(y)} rows can determine 1 to {len(y)}.")
     with np.errstate(all="ignore"):
-        heights = np.asarray(curve(x, *start))
-    if heights.shape not in (y.shape, ()):
-        raise ValueError(f"The curve must give one value for each row, not the shape {heights.shape}.")
-    if not np.isfinite((first := _guess(curve, x, y, start)).sse):
+        values = np.asarray(curve(x, *start))
+    if values.shape not in (y.shape, ()):
+        raise ValueError(f"The curve must give one value for each row, not the shape {values.shape}.")
+    first = _guess(curve, x, y, start)
+    if not np.isfinite(first.sse):
         raise ValueError(f"The curve is not finite at start={start.tolist()}: try another start.")
     guesses = tuple(islice(_gauss_newton(curve, x, y, first), max_iter + 1))
-    if not (converged := _at_a_minimum(curve, x, y, guesses[-1])):
-        advice = "Start nearer the data, raise max_iter, or drop a parameter that the data cannot settle."
-        warnings.warn(f"Gauss-Newton did not converge. {advice}", ConvergenceWarning, stacklevel=2)
+    converged = _is_at_a_minimum(curve, x, y, guesses[-1])
+    if not converged:
+        warnings.warn(
+            "Gauss-Newton did not converge. "
+            "Start nearer the data, raise max_iter, or drop a parameter that the data cannot determine.",
+            ConvergenceWarning,
+            stacklevel=2,
+        )
     return CurveFit(curve, x, y, guesses, converged)

@@ -1,27 +1,30 @@
-"""Finding the columns that add nothing: constant ones, and linear combinations of earlier ones."""
+"""Finding the columns that add nothing: constant ones, and linear combinations of earlier ones (aulas 2 and 4)."""
+
+import warnings
 
 import numpy as np
+from sklearn.base import BaseEstimator
 
-# A column is redundant when earlier columns explain all of its variance but this share.
-UNEXPLAINED = 1e-11
+from dmlib.engines.factorisation import Factorisation
+from dmlib.text.messages import message
+from dmlib.validation import column_names
 
 
-def independent(scatter: np.ndarray) -> np.ndarray:
-    """From a covariance or scatter matrix, which columns say something that the earlier ones do not.
+def varying_columns(centred: np.ndarray) -> np.ndarray:
+    """The positions of the columns that are not constant. With shrinkage or a penalty, all of them can be used."""
+    return np.flatnonzero(np.einsum("ij,ij->j", centred, centred) > 0)
 
-    This is Cholesky's factorisation, skipping each column that has no variance left.
 
-    >>> independent(np.cov([[1, 2, 4], [2, 4, 8], [5, 5, 5], [0, 1, 0]]))
-    array([ True, False, False,  True])
+def factorise(model: BaseEstimator, centred: np.ndarray, means: np.ndarray) -> Factorisation:
+    """The factorisation of a model's centred columns. Its ``independent`` has the positions of those to fit on.
+
+    There is a warning if a column is counted as redundant only because too few digits are left to fit it.
     """
-    factor = np.zeros_like(scatter)
-    for j in range(len(scatter)):
-        left = scatter[j:, j] - factor[j:, :j] @ factor[j, :j]
-        if left[0] > UNEXPLAINED * scatter[j, j]:
-            factor[j:, j] = left / np.sqrt(left[0])
-    return factor.diagonal() > 0
-
-
-def useful_columns(scatter: np.ndarray, regularised: bool = False) -> np.ndarray:
-    """The positions of the columns to fit on. Shrinkage or a penalty can use all that are not constant."""
-    return np.flatnonzero(scatter.diagonal() > 0 if regularised else independent(scatter))
+    factors = Factorisation(centred, means)
+    if factors.doubtful:
+        template = (
+            "Column {name!r} is so close to a linear combination of the earlier columns that it is treated as "
+            "one. If the columns are powers of an attribute, standardise the attribute before taking its powers."
+        )
+        warnings.warn(message(template, name=column_names(model)[factors.doubtful[0]]), stacklevel=3)
+    return factors

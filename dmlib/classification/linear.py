@@ -1,11 +1,12 @@
 """Classifiers whose score is a weighted sum, and the one that finds its weights by least squares (aula 4)."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from dmlib.classification.base import DecisionClassifier
-from dmlib.classification.collinearity import useful_columns
+from dmlib.classification.collinearity import factorise
 from dmlib.numerics import deviations
 from dmlib.validation import check_choice, class_codes, numeric_input
 
@@ -14,7 +15,7 @@ CODINGS = {"0/1": (0, 1), "-1/+1": (-1, 1)}
 
 
 class LinearClassifier(DecisionClassifier):
-    """Two classes share one row of ``coef_``, whose sum speaks for the second. More classes have one each."""
+    """With two classes, ``coef_`` has one row, which scores the second. With more, it has a row for each."""
 
     columns_: np.ndarray  # the positions of the columns in use; the others have weight 0
     coef_: np.ndarray
@@ -22,17 +23,18 @@ class LinearClassifier(DecisionClassifier):
     threshold_: float
 
     def _set_weights(self, intercepts: np.ndarray, weights: np.ndarray) -> None:
-        self.intercept_, self.coef_ = intercepts, np.zeros((len(weights), self.n_features_in_))
+        self.intercept_ = intercepts
+        self.coef_ = np.zeros((len(weights), self.n_features_in_))
         self.coef_[:, self.columns_] = weights
 
-    def weighted_sum(self, X: Any) -> np.ndarray:
+    def weighted_sum(self, X: ArrayLike) -> np.ndarray:
         r""":math:`b + w \cdot x` for each row: one number with two classes, else one for each class."""
         X = numeric_input(self, X, fitting=False)
         sums = (self.coef_ @ X.T).T + self.intercept_
         return sums[:, 0] if len(self.classes_) == 2 else sums
 
-    def decision_function(self, X: Any) -> np.ndarray:
-        """The weighted sum less its threshold: with two classes, positive for the second."""
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        """The weighted sum minus its threshold: with two classes, positive for the second."""
         return self.weighted_sum(X) - self.threshold_
 
 
@@ -44,6 +46,7 @@ class LeastSquaresClassifier(LinearClassifier):
     classes is fitted against the rest, and the largest sum wins. A tie goes to the first class.
     A column that is constant, or a linear combination of earlier ones, gets weight 0.
 
+    >>> from dmlib.classification import LeastSquaresClassifier
     >>> model = LeastSquaresClassifier().fit([[0], [1], [2], [3]], ["no", "no", "yes", "yes"])
     >>> model.weighted_sum([[0], [3]]).round(2), model.predict([[0], [3]]).tolist()
     (array([-0.1,  1.1]), ['no', 'yes'])
@@ -52,20 +55,28 @@ class LeastSquaresClassifier(LinearClassifier):
     def __init__(self, coding: str = "0/1") -> None:
         self.coding = coding
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Solve the normal equations, on centred columns so that the intercept drops out."""
         check_choice("coding", self.coding, CODINGS)
         X = numeric_input(self, X, fitting=True)
         self.classes_, codes = class_codes(y, len(X))
+
+        # 1. Write the class as a number.
         low, high = CODINGS[self.coding]
-        fitted = [1] if len(self.classes_) == 2 else range(len(self.classes_))
-        self.target_means_, targets = deviations(np.where(codes[:, None] == np.array(fitted), high, low))
-        means, centred = deviations(X)
-        scatter = centred.T @ centred
-        self.columns_ = kept = useful_columns(scatter)
-        self.means_, self.scatter_ = means[kept], scatter[np.ix_(kept, kept)]
-        self.cross_products_ = (centred.T @ targets)[kept]
-        weights = np.linalg.solve(self.scatter_, self.cross_products_).T
-        self._set_weights(self.target_means_ - weights @ self.means_, weights)
         self.threshold_ = (low + high) / 2
+        fitted_classes = [1] if len(self.classes_) == 2 else range(len(self.classes_))
+        targets = np.where(codes[:, None] == np.array(fitted_classes), high, low)
+
+        # 2. Centre the columns and the targets, and solve scatter × weights = cross products.
+        self.target_means_, centred_targets = deviations(targets)
+        means, centred = deviations(X)
+        factors = factorise(self, centred, means)
+        self.columns_ = factors.independent
+        self.means_ = means[self.columns_]
+        self.scatter_ = factors.gram[np.ix_(self.columns_, self.columns_)]
+        self.cross_products_ = (centred.T @ centred_targets)[self.columns_]
+        weights = factors.least_squares(centred_targets).T
+
+        # 3. The intercept makes the plane pass through the means.
+        self._set_weights(self.target_means_ - weights @ self.means_, weights)
         return self

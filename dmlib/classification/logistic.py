@@ -3,23 +3,26 @@
 import warnings
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
-from dmlib.classification.collinearity import useful_columns
+from dmlib.classification.collinearity import factorise, varying_columns
 from dmlib.classification.linear import LinearClassifier
 from dmlib.classification.newton import State, inverse, newton_steps
+from dmlib.engines.design_matrix import design_matrix
+from dmlib.engines.factorisation import Factorisation
 from dmlib.numerics import deviations, softmax
 from dmlib.validation import check_count, check_number, class_codes, column_names, numeric_input
 
-MOST_WEIGHTS = 3000
-# When the likelihood has stopped rising, a step that still moves a log-odds this far shows separation.
-STILL_MOVING = 0.1
+MAX_WEIGHTS = 3000
+# When the likelihood has stopped increasing, a step that still changes a log-odds by this much shows separation.
+SEPARATING_STEP = 0.1
 
 
 class SeparationWarning(UserWarning):
@@ -35,9 +38,10 @@ class LogisticRegression(LinearClassifier):
 
     Constant columns get weight 0 and, without a penalty, so do linear combinations of earlier columns.
     Separated classes give a :class:`SeparationWarning`. ``path_`` holds the intercept and the weights in use
-    at each Newton step, against the first class, and ``log_likelihoods_`` what they reach. At most 3,000
+    at each Newton step, against the first class, and ``log_likelihoods_`` their log-likelihoods. At most 3000
     weights are fitted.
 
+    >>> from dmlib.classification import LogisticRegression
     >>> model = LogisticRegression().fit([[0], [0], [1], [1], [1], [1]], [0, 1, 0, 1, 1, 1])
     >>> model.predict_proba([[1]]).round(2), model.summary()["odds ratio"].round(2).tolist()
     (array([[0.25, 0.75]]), [1.0, 3.0])
@@ -47,64 +51,75 @@ class LogisticRegression(LinearClassifier):
         self.C = C
         self.max_iter = max_iter
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Take Newton steps from weights of zero."""
         check_number("C", self.C, 0, above=True)
         check_count("max_iter", self.max_iter)
         X = numeric_input(self, X, fitting=True)
         self.classes_, codes = class_codes(y, len(X))
-        design, shift = self._design(X)
-        targets = (codes == np.arange(len(self.classes_))[:, None]).astype(float)
-        steps = newton_steps(design, targets, self._penalty())
-        last = self._follow(steps, shift)
-        self._judge(last, design, shift, finished=next(steps, None) is None)
+        self._check_size()
+        K = len(self.classes_)
+
+        # 1. The design matrix has the constant 1 and the attributes. The targets have a 1 for each row's class.
+        means, centred = deviations(X)
+        if np.isinf(self.C):
+            factors = factorise(self, centred, means)
+            self.columns_ = factors.independent
+        else:
+            self.columns_ = varying_columns(centred)
+            factors = Factorisation(centred[:, self.columns_], means, np.full(len(self.columns_), 1 / self.C))
+        design, basis = design_matrix(X.T[self.columns_], factors)
+        targets = (codes == np.arange(K)[:, None]).astype(float)
+
+        # 2. Maximise the likelihood by Newton's method, and check that a maximum was reached.
+        steps = newton_steps(design, targets, self._penalty(basis))
+        final = self._record(islice(steps, self.max_iter + 1), basis)
+        self._check_convergence(final, design, basis, finished=next(steps, None) is None)
+
+        # 3. The weights are against the first class. With more than two classes, shift them to add up to 0.
         weights = self.path_[-1]
-        if len(self.classes_) > 2:
+        if K > 2:
             weights = deviations(np.vstack([np.zeros(len(design)), weights]))[1]
         self._set_weights(weights[:, 0], weights[:, 1:])
         self.threshold_ = 0
         return self
 
-    def _design(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The terms, centred to keep the arithmetic accurate, and the matrix that uncentres their weights."""
-        if (n_weights := (len(self.classes_) - 1) * (X.shape[1] + 1)) > MOST_WEIGHTS:
+    def _check_size(self) -> None:
+        n_weights = (len(self.classes_) - 1) * (self.n_features_in_ + 1)
+        if n_weights > MAX_WEIGHTS:
             raise ValueError(
-                f"{X.shape[1]} columns and {len(self.classes_)} classes need {n_weights} weights, and the "
-                f"limit is {MOST_WEIGHTS}. Use fewer columns or classes."
+                f"{self.n_features_in_} columns and {len(self.classes_)} classes need {n_weights} weights, and "
+                f"the limit is {MAX_WEIGHTS}. Use fewer columns or classes."
             )
-        centred = deviations(X)[1]
-        self.columns_ = useful_columns(centred.T @ centred, regularised=np.isfinite(self.C))
-        attributes = X.T[self.columns_]
-        centre = np.median(attributes[:, :: 1 + len(X) // 200], axis=1)
-        shift = np.eye(1 + len(centre))
-        shift[0, 1:] = -centre
-        design = np.vstack([np.ones(len(X)), attributes - centre[:, None]])
-        return design, np.kron(np.eye(len(self.classes_) - 1), shift)
 
-    def _penalty(self) -> np.ndarray:
-        """No intercept is penalised. Several classes pay for their distance from the mean, so none is special."""
+    def _penalty(self, basis: np.ndarray) -> np.ndarray:
+        """The matrix P for which wᵀ P w is ‖w‖² / C, leaving out the intercept.
+
+        With more than two classes, it measures each class's weights from their mean, so that no class is special.
+        """
         K = len(self.classes_)
         between_classes = np.eye(K - 1) - (1 / K if K > 2 else 0)
-        return np.kron(between_classes, np.diag([0] + [1 / self.C] * len(self.columns_)))
+        return np.kron(between_classes, basis[1:].T @ basis[1:] / self.C)
 
-    def _follow(self, steps: Iterator[State], shift: np.ndarray) -> State:
-        """Record the states in the columns' own units, and return the last."""
+    def _record(self, states: Iterator[State], basis: np.ndarray) -> State:
+        """Keep the states' weights and log-likelihoods, for the columns as they were given. Return the last state."""
         path: list[np.ndarray] = []
         self.log_likelihoods_: list[float] = []
-        for state in islice(steps, self.max_iter + 1):
+        for state in states:
             if not path:
-                back = 2 * np.eye(len(shift)) - shift  # the inverse of the shift
-                self.first_gradient_ = state.gradient @ back
-                self.first_information_ = back.T @ state.information @ back
-            path.append((shift @ state.weights.ravel()).reshape(state.weights.shape))
+                to_design = np.kron(np.eye(len(state.weights)), np.linalg.inv(basis))
+                self.first_gradient_ = state.gradient @ to_design
+                self.first_information_ = to_design.T @ state.information @ to_design
+            path.append(state.weights @ basis.T)
             self.log_likelihoods_.append(state.log_likelihood)
-        self.path_, self.n_iter_ = np.array(path), len(path) - 1
+        self.path_ = np.array(path)
+        self.n_iter_ = len(path) - 1
         return state
 
-    def _judge(self, last: State, design: np.ndarray, shift: np.ndarray, finished: bool) -> None:
-        """Warn unless a maximum was reached. Standard errors hold only at a maximum of the plain likelihood."""
-        moving = np.abs(last.step @ design).max() > STILL_MOVING
-        self.separated_ = bool(finished and moving and np.isinf(self.C))
+    def _check_convergence(self, final: State, design: np.ndarray, basis: np.ndarray, finished: bool) -> None:
+        """Warn unless a maximum was reached. Standard errors hold only at a maximum with no penalty."""
+        is_moving = np.abs(final.step @ design).max() > SEPARATING_STEP
+        self.separated_ = bool(finished and is_moving and np.isinf(self.C))
         self.standard_errors_ = None
         if self.separated_:
             message = (
@@ -116,17 +131,18 @@ class LogisticRegression(LinearClassifier):
             message = f"Newton's method did not converge in {self.max_iter} steps: raise max_iter or lower C."
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
         elif np.isinf(self.C):
-            variances = (shift @ inverse(last.information) * shift).sum(axis=1)
-            self.standard_errors_ = np.sqrt(variances).reshape(last.weights.shape)
+            to_columns = np.kron(np.eye(len(final.weights)), basis)
+            variances = (to_columns @ inverse(final.information) * to_columns).sum(axis=1)
+            self.standard_errors_ = np.sqrt(variances).reshape(final.weights.shape)
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """The probability of each class."""
         return softmax(self.scores(X))
 
     def summary(self) -> pd.DataFrame:
         """A row for each term in use: its coefficient and its odds ratio, against the first class.
 
-        After a plain fit that converged, there are also the standard error, Wald's z, its two-sided p-value,
+        After a fit with no penalty that converged, there are also the standard error, Wald's z, its two-sided p-value,
         and the ``low`` and ``high`` ends of the odds ratio's 95% interval.
         """
         check_is_fitted(self)

@@ -1,4 +1,4 @@
-"""Newton's method for the likelihood of logistic regression, as a sequence of states.
+"""Newton's method for the likelihood of logistic regression, as a sequence of states (aula 4).
 
 ``design`` has a row for each term (first the constant 1, then the attributes) and a column for each
 observation. The first class scores 0, and each other class has a row of weights.
@@ -10,14 +10,14 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-# A step that promises less log-likelihood than this, per observation, has nothing more to gain.
+# A step is negligible if its predicted increase of the log-likelihood is below this, per observation.
 NEGLIGIBLE_GAIN = 1e-10
-MOST_HALVINGS = 40
+MAX_HALVINGS = 40
 
 
 @dataclass(frozen=True)
 class State:
-    """Where the search stands, and the Newton step from there. The matrices cover the flattened weights."""
+    """The current weights, and the Newton step from them. The matrices cover the flattened weights."""
 
     weights: np.ndarray
     log_likelihood: float
@@ -39,7 +39,8 @@ def information(p: np.ndarray, design: np.ndarray) -> np.ndarray:
     blocks = np.empty((len(p), len(design), len(p), len(design)))
     for a, b in combinations_with_replacement(range(len(p)), 2):
         rows = design * np.sqrt(p[a] * (1 - p[a] if a == b else p[b]))
-        blocks[a, :, b] = blocks[b, :, a] = rows @ rows.T * (1 if a == b else -1)
+        blocks[a, :, b] = rows @ rows.T * (1 if a == b else -1)
+        blocks[b, :, a] = blocks[a, :, b]
     return blocks.reshape(len(p) * len(design), -1)
 
 
@@ -51,28 +52,34 @@ def inverse(matrix: np.ndarray) -> np.ndarray:
 
 
 def newton_steps(design: np.ndarray, targets: np.ndarray, penalty: np.ndarray) -> Iterator[State]:
-    """Climb log-likelihood - wᵀ penalty w / 2 from zero, until two steps in a row promise nothing.
+    """Maximise log-likelihood - wᵀ penalty w / 2 from w = 0, until two consecutive steps are negligible.
 
-    ``targets`` has a row of zeros and ones for each class. A step that overshoots is halved.
+    ``targets`` has a row of zeros and ones for each class.
     """
 
-    def height(weights: np.ndarray, logs: np.ndarray) -> float:
-        return np.vdot(targets, logs) - weights.ravel() @ penalty @ weights.ravel() / 2
+    def objective(weights: np.ndarray, log_p: np.ndarray) -> float:
+        return np.vdot(targets, log_p) - weights.ravel() @ penalty @ weights.ravel() / 2
 
-    weights, idle = np.zeros((len(targets) - 1, len(design))), 0
-    logs, negligible = log_probabilities(weights, design), NEGLIGIBLE_GAIN * design.shape[1]
+    weights = np.zeros((len(targets) - 1, len(design)))
+    log_p = log_probabilities(weights, design)
+    tolerance = NEGLIGIBLE_GAIN * design.shape[1]
+    n_negligible = 0
     while True:
-        p = np.exp(logs[1:])
+        # 1. The gradient is the sum of (y - p) x. The step is the inverse of the information times the gradient.
+        p = np.exp(log_p[1:])
         gradient = ((targets[1:] - p) @ design.T).ravel() - penalty @ weights.ravel()
         curvature = information(p, design) + penalty
         step = (inverse(curvature) @ gradient).reshape(weights.shape)
-        yield State(weights, float(np.vdot(targets, logs)), gradient, curvature, step)
-        idle = idle + 1 if gradient @ step.ravel() < negligible else 0
-        if idle == 2:
+        yield State(weights, float(np.vdot(targets, log_p)), gradient, curvature, step)
+        n_negligible = n_negligible + 1 if gradient @ step.ravel() < tolerance else 0
+        if n_negligible == 2:
             return
-        start, floor = weights, height(weights, logs) - negligible
-        for halvings in range(MOST_HALVINGS):
+
+        # 2. Take the step. If that decreases the objective, try half of it, and so on.
+        start = weights
+        lowest_accepted = objective(weights, log_p) - tolerance
+        for halvings in range(MAX_HALVINGS):
             weights = start + step / 2**halvings
-            logs = log_probabilities(weights, design)
-            if height(weights, logs) >= floor:
+            log_p = log_probabilities(weights, design)
+            if objective(weights, log_p) >= lowest_accepted:
                 break

@@ -125,12 +125,14 @@ def distance_steps(model: Discriminant, x: np.ndarray, distances: np.ndarray) ->
     yield Text(
         r"Below, the first vector is $x - \mu_c$. The second is the inverse covariance matrix times the first."
     )
-    for label, mean, W, distance in zip(
-        model.classes_, model.means_, model.whiteners_, distances, strict=True
+    for label, mean, S, distance in zip(
+        model.classes_, model.means_, model.class_covariances_, distances, strict=True
     ):
         deviation = np.where(np.isclose(x, mean, rtol=1e-13, atol=0), 0, x - mean)
         yield Text("Class {label}:", label=label)
-        yield Formula(rf"{column(deviation)} \cdot {column(W @ W.T @ deviation)} = {decimal(distance)}")
+        yield Formula(
+            rf"{column(deviation)} \cdot {column(S.whitener @ (deviation @ S.whitener))} = {decimal(distance)}"
+        )
 
 
 @narrate_prediction.register
