@@ -94,7 +94,8 @@ def main(prefixes: tuple[str, ...]) -> None:
         refresh(nbformat.read(path, as_version=4), path)
     for bank in banks:
         path = LESSONS / "exercises" / f"{bank.short_name}_exercises.ipynb"
-        refresh(nbformat.from_dict(practice_notebook(bank)), path)
+        nbformat.write(nbformat.from_dict(practice_notebook(bank)), path)  # not run: it has no id yet
+        print("wrote", path.relative_to(LESSONS.parent))
 
 
 if __name__ == "__main__":

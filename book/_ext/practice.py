@@ -1,24 +1,65 @@
-"""A Sphinx extension that makes the exercise pages answerable: each exercise to do by hand becomes a web form."""
+"""A Sphinx extension that makes the exercise pages from the banks, since the practice notebooks have no outputs.
+
+Each exercise gets example data and their solution. On the site, one to do by hand becomes a web form.
+"""
 
 import json
+from importlib import import_module
 from pathlib import PurePosixPath
 from typing import Any
 
 from docutils import nodes
 
 from dmlib.exercises.catalogue import Bank, lesson_names, load_bank
+from dmlib.exercises.drawing import draw, task_of
 from dmlib.exercises.kinds import ByHand
+from dmlib.exercises.notebooks import Cell, code, markdown, notebook, question
+from dmlib.exercises.workbooks import Practice, shown
 from dmlib.export.web import rules, web_form
 
+EXAMPLE_ID = "guest"
+ON_PAPER = (
+    "# Exercises: {title}\n\nThese exercises belong to [the lesson](../{lesson}.ipynb). "
+    "In their notebook, your student id gives you other numbers."
+)
 INTRODUCTION = """\
-<p>These go with <a href="../{lesson}.html">the lesson</a>. Work an exercise on paper, type your answer, and press
-Enter or <i>Check</i>. You may write 0.25, 0,25 or 1/4, with no separator for thousands. Each part is judged by
-itself, and a usual mistake is named. <i>New numbers</i> gives the same exercise with other data.</p>
+<p>These exercises belong to <a href="../{lesson}.html">the lesson</a>. Solve one on paper, type your answer, and press
+Enter or <i>Check</i>. You may write 0.25, 0,25 or 1/4, with no separator for thousands. Each part is checked
+separately, and common mistakes are named. <i>New numbers</i> gives the same exercise with other data.</p>
 <noscript><p>Checking needs JavaScript. Without it, compare your answer with the worked solution.</p></noscript>
 <p class="progress-line" data-lesson="{short_name}"></p>"""
 POINTER = """\
 <p class="in-the-notebook">Answer this exercise in <a href="../../_sources/{page}.ipynb" download>the notebook</a>,
 where you get your own data. The <a href="../../book/students.html">student guide</a> shows how to run it.</p>"""
+
+
+def _bank_of(page: str) -> Bank | None:
+    path = PurePosixPath(page)
+    return load_bank(path.name) if path.match("lessons/exercises/*_exercises") else None
+
+
+def _output(text: str) -> Cell:
+    """A cell that shows only its output, which is Markdown."""
+    output = {"output_type": "display_data", "data": {"text/markdown": text}, "metadata": {}}
+    return code("", tags=["remove-input"]) | {"outputs": [output]}
+
+
+def _with_examples(bank: Bank) -> dict[str, Any]:
+    work = Practice(bank.short_name, EXAMPLE_ID)
+    cells = [markdown(ON_PAPER.format(title=bank.title, lesson=bank.name))]
+    for number, exercise in enumerate(bank.chosen("practice"), 1):
+        task = task_of(exercise)
+        cells.append(markdown(question(number, task)))
+        if data := shown(task, draw(exercise, "practice", EXAMPLE_ID)).markdown():
+            cells.append(_output(data))
+        cells += [code(task.start), _output(work.help(task.name)._repr_markdown_())]
+    return notebook(cells)
+
+
+def add_examples(app: Any, page: str, source: list[str]) -> None:
+    if bank := _bank_of(page):
+        source[0] = json.dumps(_with_examples(bank))
+        app.env.note_dependency(import_module(f"dmlib.banks.{bank.name}").__file__)
 
 
 def _raw(html: str) -> nodes.raw:
@@ -32,11 +73,8 @@ def _cells(section: nodes.Element) -> list[nodes.Element]:
 
 
 def _point_to_notebook(section: nodes.Element, page: str) -> None:
-    """Keep the data and the solution, and replace the cells that only work in Jupyter."""
-    *data, answer, _ = _cells(section)
-    answer.replace_self(_raw(POINTER.format(page=page)))
-    for cell in data:
-        del cell[0]
+    """Keep the data and the solution, and replace the answer's cell, which only works in Jupyter."""
+    _cells(section)[-2].replace_self(_raw(POINTER.format(page=page)))
 
 
 def _rewrite(document: nodes.document, bank: Bank, page: str) -> None:
@@ -51,9 +89,8 @@ def _rewrite(document: nodes.document, bank: Bank, page: str) -> None:
 
 
 def make_answerable(app: Any, document: nodes.document, page: str) -> None:
-    path = PurePosixPath(page)
-    if app.builder.format == "html" and path.match("lessons/exercises/*_exercises"):
-        _rewrite(document, load_bank(path.name), page)
+    if app.builder.format == "html" and (bank := _bank_of(page)):
+        _rewrite(document, bank, page)
         app.env.get_domain("math").data["has_equations"][page] = True  # or MathJax might not be loaded
 
 
@@ -73,5 +110,6 @@ def add_script(app: Any) -> None:
 
 def setup(app: Any) -> dict[str, bool]:
     app.connect("builder-inited", add_script)
+    app.connect("source-read", add_examples)
     app.connect("doctree-resolved", make_answerable)
     return {"parallel_read_safe": True}

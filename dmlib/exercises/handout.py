@@ -14,7 +14,7 @@ from dmlib.exercises.replies import call, reply_to
 from dmlib.exercises.tasks import Task, Variant, pick, team_id
 from dmlib.exercises.verdicts import SENTENCES, Verdict, judge_form, judge_function
 from dmlib.exercises.workbooks import Workbook
-from dmlib.text.blocks import Document, Text, document, paragraph
+from dmlib.text.blocks import Text, paragraph
 from dmlib.text.messages import message
 
 PACK_FORMAT = 2
@@ -37,7 +37,11 @@ def pack(stored: dict[str, Any]) -> str:
     return b64encode(lzma.compress(json.dumps(stored, separators=(",", ":")).encode(), preset=2)).decode()
 
 
-def _unpack(packed: str) -> dict[str, Any]:
+def _unpack(packed: str | None) -> dict[str, Any]:
+    if packed is None:
+        raise ValueError(
+            message("Run the folded cell above this one first: it holds the data. Then run this cell again.")
+        )
     try:
         stored: dict[str, Any] = json.loads(lzma.decompress(b64decode(packed)))
     except (ValueError, lzma.LZMAError):
@@ -49,10 +53,27 @@ def _unpack(packed: str) -> dict[str, Any]:
     return stored
 
 
+def _blank_parts(task: Task, value: Any) -> list[str]:
+    return [field.label for field in fields_of(task) if part_at(field.path, value) is None]
+
+
+def _state(task: Task, verdict: Verdict, value: Any) -> str:
+    """The state of a checked answer, for the summary."""
+    if verdict.outcome == "blank":
+        return "empty"
+    if task.kind == "implement":
+        return "ready" if value else "failing"
+    if verdict.outcome == "malformed":
+        return "unreadable"
+    return "incomplete" if _blank_parts(task, value) else "ready"
+
+
 class Handout(Workbook):
     """An assignment. It holds no answers, so ``check`` looks only at their form and at the visible examples."""
 
-    def __init__(self, packed: str, student: Any) -> None:
+    _main_states = ("ready", "unreadable", "empty")
+
+    def __init__(self, packed: str | None, student: Any) -> None:
         stored = _unpack(packed)
         super().__init__(team_id(student) if stored.get("teams") else student)
         self._open(stored)
@@ -67,6 +88,7 @@ class Handout(Workbook):
 
     def _open(self, stored: dict[str, Any]) -> None:
         self._salt = stored["salt"]
+        self._states = {}
         self.tasks = {task["name"]: Task.restore(task) for task in stored["tasks"]}
         self._data = {
             name: pool[pick(self._salt, self.student, name, len(pool))]
@@ -75,11 +97,6 @@ class Handout(Workbook):
 
     def _variant(self, name: str) -> Variant:
         return Variant(self._data[name])
-
-    def show(self, name: str) -> Document:
-        """Your data for an exercise, or the examples that your function must pass."""
-        owner = Text("These are the numbers of the id **{student}**.", student=self.student)
-        return document([owner] if self._exercise(name)[0].has_data else [], super().show(name))
 
     def _check_function(self, task: Task, variant: Variant, function: Any) -> tuple[Verdict, Any]:
         examples = Variant(variant.data, [result for _, result in variant.data])
@@ -100,7 +117,7 @@ class Handout(Workbook):
                 "{earlier}, which has other numbers. Work it out again on the numbers above.**"
             )
         sentences = [Text(template, student=self.student, value=shown, earlier=earlier)]
-        if blank := [field.label for field in fields_of(task) if part_at(field.path, value) is None]:
+        if blank := _blank_parts(task, value):
             sentences.append(Text(SENTENCES["blank"], labels="; ".join(blank)))
         return Verdict("accepted", paragraph(sentences))
 
@@ -120,5 +137,6 @@ class Handout(Workbook):
             verdict = self._check_value(task, value, earlier)
         else:
             verdict = judge_form(reply)
+        self._states[name] = _state(task, verdict, value)
         receipt = None if value is None else Receipt(self._salt, name, self.student, value, time(), earlier)
         return show(verdict, receipt) if running_shell() else verdict

@@ -9,34 +9,40 @@ from dmlib.text.messages import message
 
 Cell = dict[str, Any]
 IMPORTS = "import numpy as np\nimport pandas as pd\n\nfrom dmlib.exercises import {}"
+SUMMARY = "work.summary()"
 
 PRACTICE_INTRODUCTION = """\
 # Exercises: {title}
 
-These go with [the lesson](../{name}.ipynb). Your student id chooses your numbers, so a classmate's
-answers will not fit, and another id gives you a fresh set to practise on.
+These exercises belong to [the lesson](../{name}.ipynb). Your student id determines your numbers, so your
+answers differ from a classmate's. Another id gives you a new set of numbers.
 
-Type your id below and run the cells in order. Replace each `...` with your answer: `work.check`
-says which parts are right, and names the mistake if it is a usual one. Python can be your calculator, so
-`3/9 * 2/9` is a fine answer."""
+1. Type your id below, and run the cells in order. `work.show` displays your data.
+2. Replace each `...` with your answer. A calculation such as `3/9 * 2/9` is a valid answer.
+3. `work.check` says which parts are right, and names common mistakes. `work.help` adds a hint and the solution, both
+   folded. To read the hint first, run that cell before you answer.
+
+The last cell says how much you have done."""
 
 HANDOUT_INTRODUCTION = """\
 # Assignment: {title}
 
 1. {first_step}
-2. Replace each `...` with your answer. Keep the names of the answers; add any cells that you like.
+2. Replace each `...` with your answer. Keep the names of the answers. You may add cells.
 3. `work.check` shows your id and the value that it read. It does not say whether the value is right.
-4. Choose *Kernel > Restart Kernel and Run All Cells*, save, and hand in this `.ipynb` file with its outputs.
+4. Choose *Kernel > Restart Kernel and Run All Cells* (in Colab, *Runtime > Restart session and run all*), and read
+   the summary in the last cell.
+5. Save, and hand in this `.ipynb` file with its outputs (in Colab, *File > Download > Download .ipynb*).
 
-The grader runs your notebook from the top, with no network and none of your files. Where that gives no value, it takes
-the one that `work.check` showed you. There are {points:g} points."""
+The grader runs your notebook from the top, with no network and none of your files. If that gives no value for an
+answer, it uses the value that `work.check` showed you. There are {points:g} points."""
 STEP_FOR_ONE = (
     "Run the folded cell. Type your student id in the cell after it, and run that. "
-    "The id chooses your numbers."
+    "The id determines your numbers."
 )
 STEP_FOR_TEAM = (
     "Run the folded cell. Type the ids of **all** your team's members in the cell after it, and run that. "
-    "Together they choose the team's numbers. Hand in one notebook for the team."
+    "Together they determine the team's numbers. Hand in one notebook for the team."
 )
 
 
@@ -104,14 +110,16 @@ def answer_cells(task: Task, answer: str | None = None) -> list[Cell]:
 
 
 def practice_notebook(bank: Bank) -> dict[str, Any]:
-    """A lesson's practice notebook, before it is run."""
-    start = f'STUDENT = "guest"  # type your student id here\nwork = Practice("{bank.short_name}", STUDENT)'
+    """A lesson's practice notebook. It is given out with no id and no outputs, so it shows nobody else's numbers."""
+    start = f'STUDENT = ""  # type your student id between the quotes\nwork = Practice("{bank.short_name}", STUDENT)'
     cells = [
         markdown(PRACTICE_INTRODUCTION.format(title=bank.title, name=bank.name)),
         code(f"{IMPORTS.format('Practice')}\n\n{start}"),
     ]
     for number, exercise in enumerate(bank.chosen("practice"), 1):
         task = task_of(exercise)
-        cells += [markdown(question(number, task)), *answer_cells(task)]
-        cells.append(code(f'work.help("{exercise.name}")', tags=["remove-input"]))
-    return notebook(cells)
+        *data, answer = answer_cells(task)
+        # One cell gives the verdict and the solution, so they are always for the same id.
+        answer["source"] += f'\nwork.help("{exercise.name}")'
+        cells += [markdown(question(number, task)), *data, answer]
+    return notebook([*cells, code(SUMMARY)])

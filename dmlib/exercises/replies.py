@@ -25,6 +25,13 @@ class Reply:
     note: str = ""
 
 
+class _AsTyped(reprlib.Repr):
+    """A short text for a value, with the placeholder as the student sees it."""
+
+    def repr_ellipsis(self, value: Any, level: int) -> str:
+        return "..."
+
+
 def _is_blank(value: Any) -> bool:
     if isinstance(value, Mapping) and value:
         return all(part is ... for part in value.values())
@@ -41,7 +48,7 @@ def reply_to(form: Form, value: Any) -> Reply:
     try:
         read = None if _is_blank(value) else form.read(value)
     except FormError as error:
-        return Reply("malformed", reprlib.repr(value), str(error))
+        return Reply("malformed", _AsTyped().repr(value), str(error))
     return Reply("blank") if _has_only_blanks(read) else Reply("read", read)
 
 

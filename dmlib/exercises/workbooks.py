@@ -2,14 +2,16 @@
 
 import inspect
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from dmlib.exercises.catalogue import load_bank
 from dmlib.exercises.data import OPTIONS, Data, call_source, decode, source
 from dmlib.exercises.drawing import draw, task_of
 from dmlib.exercises.forms import choices_in
+from dmlib.exercises.receipts import running_shell, show
 from dmlib.exercises.replies import call, reply_to
 from dmlib.exercises.statements import options_markdown
+from dmlib.exercises.summaries import summary
 from dmlib.exercises.tasks import Task, Variant, student_id
 from dmlib.exercises.verdicts import Verdict, judge_function, judge_value
 from dmlib.text.blocks import Code, Document, Text, document
@@ -35,9 +37,11 @@ def shown(task: Task, variant: Variant) -> Document:
 
 
 class Workbook:
-    """One student's exercises."""
+    """One student's exercises. ``_states`` has the state in which ``check`` last found each one."""
 
     tasks: dict[str, Task]
+    _states: dict[str, str]
+    _main_states: ClassVar[tuple[str, ...]]  # the last is that of an exercise that was not checked
 
     def __init__(self, student: Any) -> None:
         self.student = student_id(student)
@@ -57,7 +61,14 @@ class Workbook:
 
     def show(self, name: str) -> Document:
         """Your data for an exercise, or the examples that your function must pass."""
-        return shown(*self._exercise(name))
+        task, variant = self._exercise(name)
+        owner = Text("These are the numbers of the id **{student}**.", student=self.student)
+        return document([owner] if task.has_data else [], shown(task, variant))
+
+    def summary(self) -> Document:
+        """How much is done: a line for each exercise, from the last time that you checked it."""
+        states = [(task, self._states.get(name, self._main_states[-1])) for name, task in self.tasks.items()]
+        return summary(self.student, states, self._main_states)
 
     def data(self, name: str) -> Data:
         """A fresh copy of your data for an exercise, to compute with."""
@@ -91,10 +102,14 @@ class Practice(Workbook):
     Not answered yet.
     """
 
+    _main_states = ("right", "wrong", "open")
+
     def __init__(self, lesson: str, student: Any) -> None:
         super().__init__(student)
         self._exercises = {exercise.name: exercise for exercise in load_bank(lesson).chosen("practice")}
         self._drawn: dict[str, Variant] = {}
+        self._shown: set[str] = set()
+        self._states = {}
         self.tasks = {name: task_of(exercise) for name, exercise in self._exercises.items()}
 
     def _variant(self, name: str) -> Variant:
@@ -103,9 +118,25 @@ class Practice(Workbook):
             self.tasks[name] = task_of(self._exercises[name], [self._drawn[name]])
         return self._drawn[name]
 
+    def show(self, name: str) -> Document:
+        """Your data for an exercise, or the examples that your function must pass."""
+        self._shown.add(name)
+        return super().show(name)
+
     def check(self, name: str, answer: Any) -> Verdict:
-        """Say which parts of an answer are right, and name any usual mistake."""
-        task, variant = self._exercise(name)
+        """Say which parts of an answer are right, and name any common mistake."""
+        verdict = self._judge(*self._exercise(name), answer)
+        states = {"right": "right", "blank": "open", "accepted": "written"}
+        self._states[name] = states.get(verdict.outcome, "wrong")
+        if not running_shell():
+            return verdict
+        if not verdict and self.tasks[name].has_data and name not in self._shown:
+            from IPython.display import display
+
+            display(self.show(name))  # the data above this cell may be those of an earlier id
+        return show(verdict, None)
+
+    def _judge(self, task: Task, variant: Variant, answer: Any) -> Verdict:
         if task.kind == "implement":
             return judge_function(task, variant, [call(task, answer, a) for a in variant.calls()])
         verdict = judge_value(task, variant, reply_to(task.form, answer))

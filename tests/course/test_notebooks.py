@@ -14,9 +14,7 @@ from tests.course.quoted import unsupported
 from tests.support import ROOT
 
 LESSONS = sorted((ROOT / "lessons").glob("*.ipynb"))
-NOTEBOOKS = [
-    path for path in sorted((ROOT / "lessons").rglob("*.ipynb")) if ".ipynb_checkpoints" not in path.parts
-]
+NOTEBOOKS = [*LESSONS, *sorted((ROOT / "lessons" / "project").glob("*.ipynb"))]  # those stored with outputs
 every_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 every_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 
@@ -117,3 +115,19 @@ def test_a_practice_notebook_matches_its_bank(name):
     assert [cell.source for cell in stored.cells] == [cell["source"] for cell in fresh["cells"]], (
         "run make refresh"
     )
+    assert not any(cell.get("outputs") for cell in stored.cells)
+
+
+@pytest.mark.parametrize("name", lesson_names())
+def test_a_practice_notebook_asks_for_an_id_and_then_runs(name):
+    """nbval leaves these notebooks out, since they have no outputs to compare."""
+    path = ROOT / "lessons" / "exercises" / f"{name.partition('_')[0]}_exercises.ipynb"
+    program, names = "\n".join(cell.source for cell in code_cells(path)), {}
+    with pytest.raises(ValueError, match="Type your student id"):
+        exec(program, {})
+    exec(program.replace('STUDENT = ""', 'STUDENT = "2027001"'), names)
+    work = names["work"]
+    assert str(work.summary()).startswith(f"Right: 0. Wrong: 0. Open: {len(work.tasks)}.")
+    for exercise in work.tasks:
+        text = f"{work.show(exercise)}{work.help(exercise)}"
+        assert not re.search(r"np\.(float|int|str)\w*\(| at 0x", text), text

@@ -100,7 +100,7 @@ def test_equivalent_answers_are_right_and_others_are_not(form, expected, right, 
         (SetOf(LETTERS), ["A", "B", "C"], "one set or several"),
         (DictOf(Whole()), pd.DataFrame({"a": [1, 2]}), "Expected a dict"),
         (LINE, {"w": [1, 2]}, "exactly the keys"),
-        (LINE, {"w": [1, 2], "b": ...}, "In 'b'.*placeholder"),
+        (LINE, {"w": [1, 2], "b": ...}, "In 'b'.*three dots"),
     ],
 )
 def test_a_malformed_answer_is_told_why(form, answer, cause):

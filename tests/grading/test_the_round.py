@@ -112,7 +112,7 @@ def test_a_mark_stays_with_the_answer_that_was_marked(room, capsys):
 def test_a_written_answer_in_the_wrong_place_still_reaches_the_instructor(room):
     below, inside = room.notebook("1"), room.notebook("2", why="Como texto.")
     below["cells"].append({"cell_type": "markdown", "source": "Em Markdown."})
-    inside["cells"][-1]["cell_type"] = "markdown"
+    inside["cells"][-2]["cell_type"] = "markdown"
     for number, book in enumerate(
         [below, inside, room.notebook("3", why='Um """ a mais.'), room.notebook("4")], 1
     ):

@@ -23,6 +23,7 @@ from tests.grading.classroom import (
 )
 
 ADD = RIGHT["answer_add = ..."]
+GIVEN_ID = 'work = Handout(globals().get("PACK"), STUDENT)'
 
 
 def total(room, student):
@@ -129,11 +130,11 @@ def room(tmp_path_factory):
         "bare.ipynb", edited(room.notebook("x", add=f"answer_add = {total(room, 12339)}"), "'x'", "12345-6")
     )
     book = room.notebook("776", add=f"answer_add = {total(room, 777)}")
-    room.hand_in("literal.ipynb", edited(book, "Handout(PACK, STUDENT)", 'Handout(PACK, "777")'))
+    room.hand_in("literal.ipynb", edited(book, GIVEN_ID, 'work = Handout(PACK, "777")'))
     book = room.notebook("", add=f"answer_add = {total(room, 888)}")
     room.hand_in(
         "own_name.ipynb",
-        edited(book, "work = Handout(PACK, STUDENT)", 'ra = "888"\nwork = Handout(PACK, ra)'),
+        edited(book, GIVEN_ID, 'ra = "888"\nwork = Handout(PACK, ra)'),
     )
     room.rows = {row["file"].removesuffix(".ipynb"): row for row in room.grade("--timeout", 2)}
     return room

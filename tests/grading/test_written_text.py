@@ -38,7 +38,7 @@ def without_question(cells):
     cells[-2] = markdown(TEXT)
 
 
-# Each changes the cells of a notebook whose written answer is blank.
+# Each changes the cells above the summary, in a notebook whose written answer is blank.
 PLACES = {
     "markdown_below": lambda cells: cells.append(markdown(TEXT)),
     "markdown_between": lambda cells: cells.insert(-1, markdown(TEXT)),
@@ -90,8 +90,10 @@ def room(tmp_path_factory):
     room = Classroom(tmp_path_factory.mktemp("quiz"))
     for student, change in (PLACES | BLANK | ELSEWHERE).items():
         book = room.notebook(student)
-        change(book["cells"])
-        room.hand_in(f"{student}.ipynb", book)
+        *cells, summary = book["cells"]
+        change(cells)
+        room.hand_in(f"{student}.ipynb", book | {"cells": [*cells, summary]})
+    room.hand_in("in_summary.ipynb", edited(room.notebook("in_summary"), "summary()", f"summary()  # {TEXT}"))
     book = room.notebook("both", why="Ver abaixo.")
     room.hand_in("both.ipynb", book | {"cells": [*book["cells"], markdown(TEXT)]})
     book = room.notebook("photo")
@@ -104,7 +106,7 @@ def room(tmp_path_factory):
     return room
 
 
-@pytest.mark.parametrize("student", PLACES)
+@pytest.mark.parametrize("student", [*PLACES, "in_summary"])
 def test_text_is_found_wherever_it_was_typed(room, student):
     assert room.rows[student]["status"] == "unmarked" and room.shown[student].count(TEXT) == 1
     assert "Your answer is" not in room.shown[student] and TEXT in room.feedback(student)

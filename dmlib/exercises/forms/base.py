@@ -13,7 +13,11 @@ def is_blank(value: Any) -> bool:
 
 
 def kind_of(value: Any) -> str:
-    return "the placeholder ..." if value is ... else f"a value of type {type(value).__name__[:40]}"
+    return (
+        "the three dots of a missing answer"
+        if value is ...
+        else f"a value of type {type(value).__name__[:40]}"
+    )
 
 
 class Form:

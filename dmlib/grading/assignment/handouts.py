@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from dmlib.exercises.catalogue import Bank
-from dmlib.exercises.notebooks import IMPORTS, Cell, answer_cells, code, markdown, notebook
+from dmlib.exercises.notebooks import IMPORTS, SUMMARY, Cell, answer_cells, code, markdown, notebook
+from dmlib.exercises.repository import Repository
 from dmlib.exercises.tasks import Task, student_id
 from dmlib.grading.assignment.key import Key, freeze
 from dmlib.tables.writing import write
@@ -19,11 +20,15 @@ def _opening(key: Key, student: str) -> list[Cell]:
     name, remark = (
         ("TEAM", 'every member\'s id, as in "101, 102"') if key.teams else ("STUDENT", "your student id")
     )
-    start = f"{name} = {json.dumps(student, ensure_ascii=False)}  # {remark}\nwork = Handout(PACK, {name})"
+    start = f"{name} = {json.dumps(student, ensure_ascii=False)}  # {remark}"
+    # Handout explains a folded cell that was not run, where the bare name would give a NameError.
+    start += f'\nwork = Handout(globals().get("PACK"), {name})'
+    repository = Repository.from_setting()
     named = [task for task in key.tasks if task.has_data and task.data_name != "data"]
     data = "".join(f'\n{task.data_name} = work.data("{task.name}")' for task in named)
     return [
         markdown(key.introduction),
+        *([repository.install_cell()] if repository else []),
         code(folded, jupyter={"source_hidden": True}, cellView="form"),
         code(f"{IMPORTS.format('Handout')}\n\n{start}\n{data}".rstrip()),
     ]
@@ -43,7 +48,7 @@ def handout(key: Key, student: str = "", answers: Mapping[str, str] | None = Non
     cells = _opening(key, student)
     for task in key.tasks:
         cells += _cells(key, task, (answers or {}).get(task.name))
-    return notebook(cells)
+    return notebook([*cells, code(SUMMARY)])
 
 
 def solved(key: Key, student: str) -> dict[str, Any]:
@@ -66,8 +71,9 @@ def assign(bank: Bank, folder: Path, pool: int = 100, teams: bool = False) -> Ke
         if path.exists():
             raise ValueError(f"{path} already exists, and may be in use. Choose another folder.")
     key = freeze(bank.title, bank.exercises, pool, teams)
+    text = notebook_text(handout(key))  # first, since an invalid setting must leave no key behind
     key.save(folder / "key.json")
-    write(folder / "handout.ipynb", notebook_text(handout(key)))
+    write(folder / "handout.ipynb", text)
     return key
 
 

@@ -3,9 +3,10 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 from dmlib.exercises.forms import LONGEST_TEXT
-from dmlib.exercises.notebooks import answer_cells
+from dmlib.exercises.notebooks import SUMMARY, answer_cells
 from dmlib.exercises.tasks import Task
 from dmlib.grading.assignment.handouts import question_id
 from dmlib.grading.assignment.key import Key
@@ -119,6 +120,7 @@ def additions(cells: list[Cell], key: Key) -> tuple[dict[str, str], dict[str, st
     """All that was added under each question; each one's code; and the prose outside the written questions."""
     added: dict[str, list[str]] = defaultdict(list)
     code: dict[str, list[str]] = defaultdict(list)
+    cells = [replace(cell, source=cell.source.replace(SUMMARY, "")) for cell in cells]
     for task, cell in _sections(list(_pieces(cells, key)), key):
         answered = [other for other in key.tasks if _is_answered_in(cell, other)]
         # Text under a written question stays there, even in a cell that also answers another.
