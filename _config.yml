@@ -21,6 +21,7 @@ latex:
 
 sphinx:
   local_extensions:
+    downloads: book/_ext
     paper: book/_ext
     practice: book/_ext
     source: book/_ext
@@ -36,6 +37,7 @@ sphinx:
       - sphinx_design
       - sphinx.ext.autodoc
       - sphinx-mathjax-offline
+      - downloads
       - paper
       - practice
       - source

@@ -41,7 +41,9 @@ def _bank_of(page: str) -> Bank | None:
 def _output(text: str) -> Cell:
     """A cell that shows only its output, which is Markdown."""
     output = {"output_type": "display_data", "data": {"text/markdown": text}, "metadata": {}}
-    return code("", tags=["remove-input"]) | {"outputs": [output]}
+    return code("...", tags=["remove-input"]) | {
+        "outputs": [output]
+    }  # a cell with no source would be dropped
 
 
 def _with_examples(bank: Bank) -> dict[str, Any]:

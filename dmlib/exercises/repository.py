@@ -54,6 +54,11 @@ class Repository:
         return f"https://colab.research.google.com/github/{found[1]}/{found[2]}/blob/{NOTEBOOK_BRANCH}/"
 
     @property
+    def files(self) -> str:
+        """The folder in which GitHub shows the source files."""
+        return f"{self.url.removesuffix('.git')}/blob/{self.revision or 'HEAD'}/"
+
+    @property
     def site(self) -> str | None:
         """The address that GitHub Pages gives to the site."""
         if not (found := ON_GITHUB.fullmatch(self.url)):
