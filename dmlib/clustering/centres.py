@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dmlib.engines.nearest_centres import CentreSearch
+from dmlib.engines.prepared_rows import PreparedRows
 from dmlib.numerics import group_sums
 
 
@@ -14,7 +14,7 @@ def nearest_centre(X: np.ndarray, centres: np.ndarray) -> np.ndarray:
     >>> nearest_centre(np.array([[0.0], [2.0], [5.0]]), np.array([[3.0], [1.0]]))
     array([1, 0, 0])
     """
-    return CentreSearch(X).nearest(centres)
+    return PreparedRows(X).nearest_centre(centres)
 
 
 def cluster_means(X: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:

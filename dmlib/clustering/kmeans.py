@@ -21,7 +21,7 @@ from dmlib.clustering.starts import (
     kmeans_plus_plus,
     random_rows,
 )
-from dmlib.engines.nearest_centres import CentreSearch
+from dmlib.engines.prepared_rows import PreparedRows
 from dmlib.numerics import closest, last
 from dmlib.validation import check_choice, check_count, check_size, matrix, numeric_input, row_names
 
@@ -45,17 +45,25 @@ class Iteration:
 
 
 def lloyd(
-    X: np.ndarray, centres: np.ndarray, previous: np.ndarray | None = None, search: CentreSearch | None = None
+    X: np.ndarray, centres: np.ndarray, previous: np.ndarray | None = None, rows: PreparedRows | None = None
 ) -> Iterator[Iteration]:
-    """Lloyd's algorithm, from these centres. ``previous`` is the starting partition, if there is one."""
-    search = search or CentreSearch(X)
+    """Lloyd's algorithm, from these centres. ``previous`` is the starting partition, if there is one.
+
+    Several runs on the same X save time by passing the same ``rows``.
+    """
+    k = len(centres)
+    rows = rows or PreparedRows(X)
     while True:
         # Assign: move each row to the cluster with the nearest centre.
-        labels = without_empty_clusters(X, centres, search.nearest(centres))
+        labels = rows.nearest_centre(centres)
+        sizes = np.bincount(labels, minlength=k)
+        if not sizes.all():
+            labels = without_empty_clusters(X, centres, labels)
+            sizes = np.bincount(labels)
         moved = len(X) if previous is None else int(np.count_nonzero(labels != previous))
 
         # Update: the mean of each cluster becomes its centre.
-        means = cluster_means(X, labels, len(centres))
+        means = rows.cluster_sums(labels, k) / sizes[:, None]
         yield Iteration(centres, labels, means, moved)
 
         # Stop if no row moved.
@@ -135,10 +143,10 @@ class KMeans(ClusterMixin, BaseEstimator):
         if len(starts) == 1:
             return starts[0]
         tolerance = START_TOLERANCE * X.var(axis=0).mean()
-        search = CentreSearch(X)
+        rows = PreparedRows(X)
         costs = []
         for start in starts:
-            for step in islice(lloyd(X, start, search=search), self.max_iter):
+            for step in islice(lloyd(X, start, rows=rows), self.max_iter):
                 if ((step.means - step.centres) ** 2).sum() <= tolerance:
                     break
             costs.append(step.cost(X))

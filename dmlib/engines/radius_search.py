@@ -14,14 +14,15 @@ TREE_NEIGHBOURS = 50
 def is_within(A: np.ndarray, B: np.ndarray, radius: float) -> np.ndarray:
     """The matrix of ``cdist(A, B) <= radius``, from one product: ‖a − b‖² = ‖a‖² − 2 a·b + ‖b‖²."""
     centre = A.mean(axis=0)
-    a = A - centre
-    b = B - centre
-    a_squares = np.einsum("ij,ij->i", a, a)
-    b_squares = np.einsum("ij,ij->i", b, b)
-    left = np.column_stack([-2 * a, a_squares, np.ones(len(a))])
-    right = np.column_stack([b, np.ones(len(b)), b_squares])
+    left = np.ones((len(A), A.shape[1] + 2))  # each row will be -2a, ‖a‖², 1
+    right = np.ones((len(B), A.shape[1] + 2))  # each row will be b, 1, ‖b‖²
+    a = np.subtract(A, centre, out=left[:, :-2])
+    b = np.subtract(B, centre, out=right[:, :-2])
+    left[:, -2] = np.einsum("ij,ij->i", a, a)
+    right[:, -1] = np.einsum("ij,ij->i", b, b)
+    a *= -2
     squares = left @ right.T
-    rounding = 4 * left.shape[1] * np.finfo(float).eps * (a_squares.max() + b_squares.max(initial=0))
+    rounding = 4 * left.shape[1] * np.finfo(float).eps * (left[:, -2].max() + right[:, -1].max(initial=0))
     limit = min(radius, 1e150) ** 2
     within = squares <= limit + rounding
     if np.count_nonzero(within) != np.count_nonzero(squares < limit - rounding):
@@ -53,7 +54,8 @@ def has_neighbours(points: np.ndarray, queries: np.ndarray, radius: float, count
     found = np.zeros(len(queries), dtype=int)
     for rows, chunks in candidate_neighbours(points, queries, radius):
         for candidates in chunks:
-            found[rows] += is_within(queries[rows], points[candidates], radius).sum(axis=1, dtype=np.uint16)
+            within = is_within(queries[rows], points[candidates], radius)
+            found[rows] += np.bitwise_count(np.packbits(within, axis=1)).sum(axis=1, dtype=int)
             rows = rows[found[rows] < count]
             if not len(rows):
                 break
@@ -66,11 +68,30 @@ def nearest_within(points: np.ndarray, queries: np.ndarray, radius: float) -> np
     Which of several equally near points is chosen depends on their coordinates, never on their order.
     """
     nearest = np.full(len(queries), -1)
-    asked = np.arange(len(queries))
+    undecided = np.ones(len(queries), dtype=bool)
     if points.shape[1] > TREE_COLUMNS:
-        asked = asked[has_neighbours(points, queries, radius, 1)]
-    if len(points) and len(asked):
+        nearest, undecided = _nearest_by_boxes(points, queries, radius)
+    if len(points) and undecided.any():
         order = np.lexsort(points.T)
-        found = tree_neighbours(points[order], queries[asked], [1], radius)[:, 0]
-        nearest[asked] = np.where(found >= 0, order[found], -1)
+        found = tree_neighbours(points[order], queries[undecided], [1], radius)[:, 0]
+        nearest[undecided] = np.where(found >= 0, order[found], -1)
     return nearest
+
+
+def _nearest_by_boxes(
+    points: np.ndarray, queries: np.ndarray, radius: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each query's nearest point within the radius, or -1; and whether another point is as near."""
+    nearest = np.full(len(queries), -1)
+    is_tied = np.zeros(len(queries), dtype=bool)
+    for rows, chunks in candidate_neighbours(points, queries, radius):
+        within = np.hstack([is_within(queries[rows], points[chunk], radius) for chunk in chunks])
+        i, j = np.divmod(np.flatnonzero(within), within.shape[1])
+        neighbours = np.concatenate(chunks)[j]
+        distances = np.linalg.norm(queries[rows[i]] - points[neighbours], axis=1)
+        least = np.full(len(rows), np.inf)
+        np.minimum.at(least, i, distances)
+        is_nearest = distances <= least[i] * (1 + 1e-9)
+        nearest[rows[i[is_nearest]]] = neighbours[is_nearest]
+        is_tied[rows] = np.bincount(i[is_nearest], minlength=len(rows)) > 1
+    return nearest, is_tied
