@@ -31,19 +31,20 @@ def _number(value: float) -> str:
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
-def _items(column: pd.Series, bins: Bins) -> list[str]:
+def _items(column: pd.Series, bins: Bins) -> np.ndarray:
     """The item for each value of a column that has none missing."""
     name = column.name
     if is_categorical(column):
-        return [f"{name}={value}" for value in column.tolist()]
+        codes, categories = pd.factorize(column)
+        return np.array([f"{name}={category}" for category in categories], dtype=object)[codes]
     values = numbers(column)
-    if isinstance(bins, int | np.integer) and len(np.unique(values)) <= bins:
-        item_of = {value: f"{name}={_number(value)}" for value in set(values.tolist())}
-        return [item_of[value] for value in values.tolist()]
+    distinct, codes = np.unique(values, return_inverse=True)
+    if isinstance(bins, int | np.integer) and len(distinct) <= bins:
+        return np.array([f"{name}={_number(value)}" for value in distinct], dtype=object)[codes]
     cuts = _cut_points(name, values, bins)
     edges = list(map(_number, cuts))
     names = [f"{name}<{edges[0]}", *(f"{name}=[{a},{b})" for a, b in pairwise(edges)), f"{name}>={edges[-1]}"]
-    return [names[k] for k in np.searchsorted(cuts, values, side="right").tolist()]
+    return np.array(names, dtype=object)[np.searchsorted(cuts, values, side="right")]
 
 
 def table_baskets(table: pd.DataFrame, bins: int | Mapping[Hashable, Bins] = DEFAULT_BINS) -> list[set[str]]:
@@ -70,10 +71,8 @@ def table_baskets(table: pd.DataFrame, bins: int | Mapping[Hashable, Bins] = DEF
     for name in bins_of:
         if name not in table or is_categorical(table[name]):
             raise ValueError(f"bins names {name!r}, which is not a numeric column of the table.")
-    baskets: list[set[str]] = [set() for _ in range(len(table))]
-    for name, column in table.items():
+    items = np.full(table.shape, None, dtype=object)
+    for j, (name, column) in enumerate(table.items()):
         present = np.flatnonzero(column.notna())
-        items = _items(column.iloc[present], bins_of.get(name, default))
-        for row, item in zip(present.tolist(), items, strict=True):
-            baskets[row].add(item)
-    return baskets
+        items[present, j] = _items(column.iloc[present], bins_of.get(name, default))
+    return [set(filter(None, row)) for row in items.tolist()]
