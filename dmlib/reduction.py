@@ -8,7 +8,8 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from dmlib.numerics import deviations
-from dmlib.validation import check_count, check_number, matrix, numeric_input
+from dmlib.text.messages import message
+from dmlib.validation import TableLike, check_count, check_number, matrix, numeric_input
 
 __all__ = ["PCA"]
 
@@ -46,7 +47,7 @@ class PCA(TransformerMixin, BaseEstimator):
         self.n_components = n_components
         self.standardize = standardize
 
-    def fit(self, X: ArrayLike, y: None = None) -> Self:
+    def fit(self, X: TableLike, y: None = None) -> Self:
         """Centre the columns, scale them if asked to, and find the components."""
         rows = numeric_input(self, X, fitting=True)
 
@@ -72,9 +73,11 @@ class PCA(TransformerMixin, BaseEstimator):
     def _set_scale(self, squares: np.ndarray, n: int) -> None:
         """From each column's sum of squared deviations, what it is to be divided by."""
         if not squares.any():
-            raise ValueError(f"X does not vary (n_samples={n}): PCA needs at least two different rows.")
+            template = "X does not vary (n_samples={n}): PCA needs at least two different rows."
+            raise ValueError(message(template, n=n))
         if not np.isfinite(squares).all():
-            raise ValueError("The values of X are so large that their variances overflow: rescale them.")
+            template = "The values of X are so large that their variances overflow: rescale them."
+            raise ValueError(message(template))
         self.scale_ = np.sqrt(np.where((squares > 0) & self.standardize, squares / (n - 1), 1))
 
     def _from_covariance(self, centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -102,16 +105,17 @@ class PCA(TransformerMixin, BaseEstimator):
         check_number("n_components", wanted, 1, len(proportions))
         return int(wanted)
 
-    def transform(self, X: ArrayLike) -> np.ndarray:
+    def transform(self, X: TableLike) -> np.ndarray:
         """The scores: each row's coordinates along the components."""
         return (numeric_input(self, X, fitting=False) - self.mean_) @ (self.components_ / self.scale_).T
 
-    def inverse_transform(self, X: ArrayLike) -> np.ndarray:
+    def inverse_transform(self, X: TableLike) -> np.ndarray:
         """Rows rebuilt from their scores, in the original units."""
         check_is_fitted(self)
         scores = matrix(X)
         if scores.shape[1] != self.n_components_:
-            raise ValueError(f"Each row needs {self.n_components_} scores, not {scores.shape[1]}.")
+            template = "Each row needs {needed} scores, not {given}."
+            raise ValueError(message(template, needed=self.n_components_, given=scores.shape[1]))
         return scores @ self.components_ * self.scale_ + self.mean_
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:

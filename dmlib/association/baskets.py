@@ -1,14 +1,17 @@
 """Reading baskets: checks on their form, and the baskets that contain each item."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from itertools import count
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-Item = Hashable  # usually a name or a number
+from dmlib.text.messages import message
+
+Item: TypeAlias = Any  # any hashable value, usually a name or a number
 Baskets = Iterable[Iterable[Item]]
 Itemset = tuple[Item, ...]  # its items are in the order of in_order()
 Level = dict[Itemset, int]  # the frequent itemsets of one size, in order, with their counts
@@ -16,7 +19,7 @@ Level = dict[Itemset, int]  # the frequent itemsets of one size, in order, with 
 
 def in_order(items: Iterable[Item]) -> list[Item]:
     """The items sorted; by type and text if they cannot be compared, as numbers and words cannot."""
-    listed: list = list(items)
+    listed = list(items)
     try:
         return sorted(listed)
     except TypeError:
@@ -36,12 +39,14 @@ def exact(number: float) -> Fraction:
 def _refuse_tables(baskets: Baskets) -> None:
     is_one_hot = isinstance(baskets, np.ndarray) and baskets.ndim == 2 and np.isin(baskets, [0, 1]).all()
     if isinstance(baskets, pd.DataFrame) or is_one_hot:
-        raise ValueError(
+        template = (
             "A table is not a list of baskets. If its columns are attributes, use table_baskets(table). If "
             "they are items, marked 0 or 1, use [table.columns[row] for row in table.to_numpy(bool)]."
         )
+        raise ValueError(message(template))
     if isinstance(baskets, str | Mapping) or not isinstance(baskets, Iterable):
-        raise ValueError(f"Give a list of baskets, each a list of items, not a {type(baskets).__name__}.")
+        template = "Give a list of baskets, each a list of items, not a {kind}."
+        raise ValueError(message(template, kind=type(baskets).__name__))
 
 
 def as_sets(baskets: Baskets) -> Iterator[set[Item]]:
@@ -49,16 +54,16 @@ def as_sets(baskets: Baskets) -> Iterator[set[Item]]:
     _refuse_tables(baskets)
     for position, basket in enumerate(baskets):
         if isinstance(basket, (str, bytes, dict)):
-            raise ValueError(
-                f"Basket {position} is a {type(basket).__name__}, {basket!r:.40}. Give a list of its items, "
-                "such as ['milk', 'bread']: text.split(',') makes one, and set('ABC') takes letters as items."
+            template = (
+                "Basket {position} is a {kind}, {basket!r:.40}. Give a list of its items, such as ['milk', "
+                "'bread']: text.split(',') makes one, and set('ABC') takes letters as items."
             )
+            raise ValueError(message(template, position=position, kind=type(basket).__name__, basket=basket))
         try:
             yield set(basket)
         except TypeError:
-            raise ValueError(
-                f"Basket {position} must be a list of names or numbers, not {basket!r:.40}."
-            ) from None
+            template = "Basket {position} must be a list of names or numbers, not {basket!r:.40}."
+            raise ValueError(message(template, position=position, basket=basket)) from None
 
 
 def item_positions(baskets: Baskets) -> tuple[dict[Item, np.ndarray], int]:
@@ -70,7 +75,7 @@ def item_positions(baskets: Baskets) -> tuple[dict[Item, np.ndarray], int]:
         sizes.append(len(basket))
         items += basket
     if not sizes:
-        raise ValueError("There are no baskets.")
+        raise ValueError(message("There are no baskets."))
     numbers = np.fromiter(map(number_of.__getitem__, items), np.int64, len(items))
     by_item = numbers.astype(np.min_scalar_type(len(number_of))).argsort(
         kind="stable"
@@ -80,7 +85,6 @@ def item_positions(baskets: Baskets) -> tuple[dict[Item, np.ndarray], int]:
     positions = {item: rows[edges[i] : edges[i + 1]] for item, i in number_of.items()}
     for item, found_in in positions.items():
         if pd.isna(item):
-            raise ValueError(
-                f"Basket {found_in[0]} has a missing item ({item}): drop the missing values first."
-            )
+            template = "Basket {position} has a missing item ({item}): drop the missing values first."
+            raise ValueError(message(template, position=found_in[0], item=item))
     return {item: positions[item] for item in in_order(positions)}, len(sizes)

@@ -10,6 +10,7 @@ import pandas as pd
 from dmlib.association.baskets import Baskets, Item, as_sets, in_order, item_positions
 from dmlib.engines.bitsets import BasketCounter
 from dmlib.evaluation import proportion_interval
+from dmlib.text.messages import message
 from dmlib.validation import check_number
 
 EXCHANGES_PER_BASKET = 5
@@ -54,9 +55,8 @@ def prune_rules(rules: pd.DataFrame, baskets: Baskets, min_improvement: float = 
     best: dict[frozenset, tuple[float, int]] = {}  # for each itemset, its best rule's confidence and position
     for position, (body, head) in enumerate(sides):
         if not counts[body]:
-            raise ValueError(
-                f"No basket has {in_order(body)}: give the baskets that the rules were mined from."
-            )
+            template = "No basket has {items}: give the baskets that the rules were mined from."
+            raise ValueError(message(template, items=in_order(body)))
         *simpler_confidences, confidence = (counts[part | head] / counts[part] for part in subsets(body))
         improves = round(confidence - max(simpler_confidences), 12) > min_improvement
         if improves and confidence > best.get(body | head, (0, 0))[0]:

@@ -1,15 +1,16 @@
 """Constraints on the bodies and heads of rules (lecture 1)."""
 
 import math
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping
 from functools import cache
 
 import numpy as np
 
 from dmlib.association.baskets import Item, Itemset, exact, in_order
+from dmlib.text.messages import message
 from dmlib.validation import check_number
 
-Constraint = Item | Iterable[Item] | Callable[[frozenset], bool] | None
+Constraint = Hashable | Iterable[Item] | Callable[[frozenset], bool] | None
 
 
 def fixed_items(side: str, constraint: Constraint, known: Container[Item]) -> frozenset | None:
@@ -21,9 +22,10 @@ def fixed_items(side: str, constraint: Constraint, known: Container[Item]) -> fr
     else:
         items = frozenset([constraint])
     if not items:
-        raise ValueError(f"The {side} needs at least one item.")
+        raise ValueError(message("The {side} needs at least one item.", side=side))
     if unknown := [item for item in in_order(items) if item not in known]:
-        raise ValueError(f"No basket holds {unknown[0]!r}, named in the {side}: check its spelling.")
+        template = "No basket holds {item!r}, named in the {side}: check its spelling."
+        raise ValueError(message(template, item=unknown[0], side=side))
     return items
 
 
@@ -67,7 +69,7 @@ def total_price(
 
     def within_limits(itemset: frozenset) -> bool:
         if unpriced := itemset - price_of.keys():
-            raise ValueError(f"There is no price for {in_order(unpriced)[0]!r}.")
+            raise ValueError(message("There is no price for {item!r}.", item=in_order(unpriced)[0]))
         return low <= sum(price_of[item] for item in itemset) <= high
 
     return within_limits

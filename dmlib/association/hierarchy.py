@@ -6,13 +6,15 @@ import pandas as pd
 
 from dmlib.association.apriori import Apriori
 from dmlib.association.baskets import Baskets, as_sets, in_order
+from dmlib.text.messages import message
 from dmlib.validation import check_choice
 
 
 def _names(level: pd.Series, parents: pd.Series | None) -> pd.Series:
     """Each item's group at this level. Groups with the same name are distinguished by their parents."""
     if level.isna().any():
-        raise ValueError(f"Item {level.index[level.isna()].tolist()[0]!r} has no {level.name!r}.")
+        item = level.index[level.isna()].tolist()[0]
+        raise ValueError(message("Item {item!r} has no {level!r}.", item=item, level=level.name))
     if parents is None:
         return level
     is_ambiguous = parents.groupby(level, observed=True).transform("nunique") > 1
@@ -37,9 +39,9 @@ def mine_levels(
     """
     baskets = list(as_sets(baskets))
     if hierarchy.index.has_duplicates:
-        raise ValueError("The hierarchy's index must name each item once.")
+        raise ValueError(message("The hierarchy's index must name each item once."))
     if unknown := set().union(*baskets).difference(hierarchy.index):
-        raise ValueError(f"Item {in_order(unknown)[0]!r} is not in the hierarchy's index.")
+        raise ValueError(message("Item {item!r} is not in the hierarchy's index.", item=in_order(unknown)[0]))
     models = {}
     parents = None
     parent_is_frequent = pd.Series(True, hierarchy.index)

@@ -6,6 +6,7 @@ from numbers import Real
 
 from dmlib.association.baskets import Level
 from dmlib.association.candidates import number_of_joins
+from dmlib.text.messages import message
 from dmlib.validation import check_count, check_limit
 
 CANDIDATES_PER_ITEMSET = 10  # one pass may have this many times max_itemsets candidates
@@ -18,9 +19,8 @@ def _is_proportion(value: object) -> bool:
 def check_confidence(min_confidence: float) -> None:
     """Insist on a proportion from 0 to 1."""
     if not _is_proportion(min_confidence):
-        raise ValueError(
-            f"min_confidence is a proportion from 0 to 1, not {min_confidence!r}. Write 0.05 for 5%."
-        )
+        template = "min_confidence is a proportion from 0 to 1, not {min_confidence!r}. Write 0.05 for 5%."
+        raise ValueError(message(template, min_confidence=min_confidence))
 
 
 @dataclass(frozen=True)
@@ -33,23 +33,26 @@ class SearchLimits:
 
     def __post_init__(self) -> None:
         if not _is_proportion(self.min_support):
-            raise ValueError(
-                f"min_support is a proportion from 0 to 1, not {self.min_support!r}. "
-                "Write 0.05 for 5%, or 5 / len(baskets) for a count of 5."
+            template = (
+                "min_support is a proportion from 0 to 1, not {min_support!r}. Write 0.05 for 5%, or 5 / "
+                "len(baskets) for a count of 5."
             )
+            raise ValueError(message(template, min_support=self.min_support))
         if self.min_support == 0:
-            raise ValueError("min_support must be above 0, or itemsets that nobody bought would be frequent.")
+            template = "min_support must be above 0, or itemsets that nobody bought would be frequent."
+            raise ValueError(message(template))
         check_count("max_itemsets", self.max_itemsets)
         check_limit("max_length", self.max_length)
 
     def check_itemsets(self, n_frequent: int) -> None:
         """Stop if this number of frequent itemsets is too large."""
         if n_frequent > self.max_itemsets:
-            raise ValueError(
-                f"At min_support={self.min_support}, more than {self.max_itemsets} itemsets are frequent. "
-                "Raise min_support, or set a small max_length; "
-                "or raise max_itemsets, if you have the time and the memory."
+            template = (
+                "At min_support={min_support}, more than {max_itemsets} itemsets are frequent. Raise "
+                "min_support, or set a small max_length; or raise max_itemsets, if you have the time and "
+                "the memory."
             )
+            raise ValueError(message(template, min_support=self.min_support, max_itemsets=self.max_itemsets))
 
     def check_subsets(self, length: int) -> None:
         """Stop if a frequent itemset of this length has too many subsets, since all of them are frequent."""
@@ -60,8 +63,8 @@ class SearchLimits:
         """Stop if joining these itemsets would make too many candidates."""
         n_candidates = number_of_joins(frequent)
         if n_candidates > CANDIDATES_PER_ITEMSET * self.max_itemsets:
-            raise ValueError(
-                f"At min_support={self.min_support}, one pass has {n_candidates} candidates. "
-                "Raise min_support, or set a small max_length; "
-                "or raise max_itemsets, if you have the time and the memory."
+            template = (
+                "At min_support={min_support}, one pass has {n_candidates} candidates. Raise min_support, "
+                "or set a small max_length; or raise max_itemsets, if you have the time and the memory."
             )
+            raise ValueError(message(template, min_support=self.min_support, n_candidates=n_candidates))

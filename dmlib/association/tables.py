@@ -6,7 +6,8 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from dmlib.validation import check_count, is_categorical, numbers
+from dmlib.text.messages import message
+from dmlib.validation import as_table, check_count, is_categorical, numbers
 
 DEFAULT_BINS = 4
 
@@ -23,7 +24,8 @@ def _cut_points(name: Hashable, values: np.ndarray, bins: Bins) -> np.ndarray:
         return np.unique(distinct[np.searchsorted(distinct[:-1], quantiles, side="right")])
     cuts = np.asarray(bins, dtype=float)
     if len(cuts) == 0 or not np.isfinite(cuts).all() or (np.diff(cuts) <= 0).any():
-        raise ValueError(f"The cut points of {name!r} must be finite and increasing, not {bins!r}.")
+        template = "The cut points of {name!r} must be finite and increasing, not {bins!r}."
+        raise ValueError(message(template, name=name, bins=bins))
     return cuts
 
 
@@ -47,7 +49,7 @@ def _items(column: pd.Series, bins: Bins) -> np.ndarray:
     return np.array(names, dtype=object)[np.searchsorted(cuts, values, side="right")]
 
 
-def table_baskets(table: pd.DataFrame, bins: int | Mapping[Hashable, Bins] = DEFAULT_BINS) -> list[set[str]]:
+def table_baskets(table: pd.DataFrame, bins: int | Mapping[str, Bins] = DEFAULT_BINS) -> list[set[str]]:
     """One basket for each row, with an item for each cell that is not missing.
 
     A numeric column is cut into ``bins`` intervals with about equally many rows, unless it has no more values
@@ -61,16 +63,17 @@ def table_baskets(table: pd.DataFrame, bins: int | Mapping[Hashable, Bins] = DEF
     [['age<30', 'buys=TV'], ['age=[30,40)', 'buys=PC'], ['age>=40']]
     """
     if not isinstance(table, pd.DataFrame) or table.empty:
-        raise ValueError("table_baskets() takes a DataFrame with at least one row and one column.")
+        raise ValueError(message("table_baskets() takes a DataFrame with at least one row and one column."))
     if table.columns.has_duplicates:
-        raise ValueError(
-            f"Two columns are called {table.columns[table.columns.duplicated()][0]!r}: rename one."
-        )
+        name = table.columns[table.columns.duplicated()][0]
+        raise ValueError(message("Two columns are called {name!r}: rename one.", name=name))
+    table = pd.DataFrame(as_table(table))
     bins_of = bins if isinstance(bins, Mapping) else {}
     default = DEFAULT_BINS if isinstance(bins, Mapping) else bins
     for name in bins_of:
         if name not in table or is_categorical(table[name]):
-            raise ValueError(f"bins names {name!r}, which is not a numeric column of the table.")
+            template = "bins names {name!r}, which is not a numeric column of the table."
+            raise ValueError(message(template, name=name))
     items = np.full(table.shape, None, dtype=object)
     for j, (name, column) in enumerate(table.items()):
         present = np.flatnonzero(column.notna())

@@ -38,7 +38,10 @@ def draw_aircraft(rng: RandomState) -> Data:
 
 
 def binary_measures(data: Data) -> dict[str, float]:
-    return {"matching": simple_matching(data.first, data.second), "jaccard": jaccard(data.first, data.second)}
+    return {
+        "matching": float(simple_matching(data.first, data.second)),
+        "jaccard": float(jaccard(data.first, data.second)),
+    }
 
 
 def binary_working(data: Data) -> Document:

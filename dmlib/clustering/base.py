@@ -1,12 +1,11 @@
 """What AGNES, DIANA and PAM have in common: they see the rows only through their dissimilarities."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags
 
 from dmlib.clustering.metrics import dissimilarities
-from dmlib.validation import row_names
+from dmlib.validation import TableLike, row_names
 
 
 class OnDissimilarities(ClusterMixin, BaseEstimator):
@@ -14,7 +13,7 @@ class OnDissimilarities(ClusterMixin, BaseEstimator):
 
     metric: str
 
-    def _dissimilarities(self, X: ArrayLike) -> np.ndarray:
+    def _dissimilarities(self, X: TableLike) -> np.ndarray:
         D = dissimilarities(X, self.metric, model=self)
         self.row_names_ = row_names(X, len(D)).tolist()
         return D

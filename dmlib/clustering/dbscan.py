@@ -3,12 +3,11 @@
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 
 from dmlib.engines.connected_points import connected_groups
 from dmlib.engines.radius_search import has_neighbours, nearest_within
-from dmlib.validation import check_count, check_number, check_size, numeric_input, row_names
+from dmlib.validation import TableLike, check_count, check_number, check_size, numeric_input, row_names
 
 NOISE = -1
 
@@ -53,7 +52,7 @@ class DBSCAN(ClusterMixin, BaseEstimator):
         self.eps = eps
         self.min_samples = min_samples
 
-    def fit(self, X: ArrayLike, y: None = None) -> Self:
+    def fit(self, X: TableLike, y: None = None) -> Self:
         """Find the clusters. ``y`` is ignored."""
         check_number("eps", self.eps, 0, above=True)
         check_count("min_samples", self.min_samples)

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
 from dmlib.engines.pairwise import symmetric_matrix
-from dmlib.validation import check_number, matrix
+from dmlib.text.messages import message
+from dmlib.validation import TableLike, check_number, matrix
 
 MOST_ROWS = 10_000  # a square matrix of this many rows takes 0.8 GB
 NAMED_ORDERS = {1: "cityblock", 2: "euclidean", np.inf: "chebyshev"}
@@ -38,13 +39,14 @@ def minkowski(x: ArrayLike, y: ArrayLike | None = None, p: float = 2) -> float |
     return _apply(partial(_minkowski, p=p), matrix, x, y)
 
 
-def binary_matrix(X: ArrayLike) -> np.ndarray:
+def binary_matrix(X: TableLike) -> np.ndarray:
     """X as a matrix, which must hold only 0 and 1."""
     values = matrix(X)
     other = ((values != 0) & (values != 1)).any(axis=0)
     if other.any():
         name = pd.DataFrame(X).columns.tolist()[other.argmax()]
-        raise ValueError(f"Column {name!r} must hold only 0 and 1, or False and True. Otherwise, use gower.")
+        template = "Column {name!r} must hold only 0 and 1, or False and True. Otherwise, use gower."
+        raise ValueError(message(template, name=name))
     return values
 
 
@@ -89,7 +91,8 @@ def _apply(
         check_matrix_size(len(table))
         return symmetric_matrix(len(table), lambda rows, others: measure(table[rows], table[others]))
     if np.ndim(x) != 1 or np.shape(x) != np.shape(y):
-        raise ValueError(f"Give one table, or two rows of one length, not {np.shape(x)} and {np.shape(y)}.")
+        template = "Give one table, or two rows of one length, not {first} and {second}."
+        raise ValueError(message(template, first=np.shape(x), second=np.shape(y)))
     both_named = isinstance(x, pd.Series) and isinstance(y, pd.Series)
     pair = read(pd.DataFrame([x, y] if both_named else np.array([x, y], dtype=object).tolist()))
     return float(measure(pair[:1], pair[1:])[0, 0])
@@ -98,7 +101,8 @@ def _apply(
 def check_matrix_size(n: int) -> None:
     """Refuse a square matrix of dissimilarities that would need too much memory."""
     if n > MOST_ROWS:
-        raise ValueError(
-            f"The dissimilarities between {n:,} rows would need {8 * n * n / 1e9:,.1f} GB of memory, and the "
-            f"limit is {MOST_ROWS:,} rows. Use a sample of the rows, or KMeans, which needs no such matrix."
+        template = (
+            "The dissimilarities between {n:,} rows would need {gigabytes:,.1f} GB of memory, and the limit"
+            " is {limit:,} rows. Use a sample of the rows, or KMeans, which needs no such matrix."
         )
+        raise ValueError(message(template, n=n, gigabytes=8 * n * n / 1e9, limit=MOST_ROWS))

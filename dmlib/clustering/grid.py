@@ -4,12 +4,11 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 
 from dmlib.clustering.dbscan import NOISE
 from dmlib.engines.connected_points import connected_groups
-from dmlib.validation import check_count, check_number, numeric_input
+from dmlib.validation import TableLike, check_count, check_number, numeric_input
 
 
 class GridClustering(ClusterMixin, BaseEstimator):
@@ -28,7 +27,7 @@ class GridClustering(ClusterMixin, BaseEstimator):
         self.n_intervals = n_intervals
         self.min_samples = min_samples
 
-    def fit(self, X: ArrayLike, y: None = None) -> Self:
+    def fit(self, X: TableLike, y: None = None) -> Self:
         """Find the clusters. ``y`` is ignored."""
         check_count("n_intervals", self.n_intervals)
         check_number("n_intervals", self.n_intervals, 1, 10**6)

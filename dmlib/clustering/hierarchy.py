@@ -9,13 +9,13 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from scipy.spatial.distance import squareform
 from sklearn.utils.validation import check_is_fitted
 
 from dmlib.clustering.base import OnDissimilarities
 from dmlib.clustering.metrics import dissimilarities
-from dmlib.validation import check_count, check_number
+from dmlib.text.messages import message
+from dmlib.validation import TableLike, check_count, check_number
 
 FEW_ROWS = 12  # a model with at most this many rows keeps its dissimilarities, for explain()
 
@@ -60,7 +60,7 @@ def cophenetic(linkage: np.ndarray) -> np.ndarray:
     return heights
 
 
-def cophenetic_correlation(linkage: np.ndarray, D: ArrayLike) -> float:
+def cophenetic_correlation(linkage: np.ndarray, D: TableLike) -> float:
     """How faithful a tree is: Pearson's correlation of its cophenetic heights with the dissimilarities D.
 
     D is a square matrix, and each pair of rows counts once.
@@ -73,10 +73,12 @@ def cophenetic_correlation(linkage: np.ndarray, D: ArrayLike) -> float:
     """
     n = len(linkage) + 1
     if np.shape(D) != (n, n):
-        raise ValueError(f"D must be the square matrix of the tree's {n} rows, not {np.shape(D)}.")
+        template = "D must be the square matrix of the tree's {n} rows, not {shape}."
+        raise ValueError(message(template, n=n, shape=np.shape(D)))
     given = squareform(dissimilarities(D, "precomputed"), checks=False)
     if np.ptp(given) == 0 or np.ptp(linkage[:, 2]) == 0:
-        raise ValueError("The correlation is undefined if the dissimilarities or the heights are all equal.")
+        template = "The correlation is undefined if the dissimilarities or the heights are all equal."
+        raise ValueError(message(template))
     return float(np.corrcoef(given, squareform(cophenetic(linkage), checks=False))[0, 1])
 
 
@@ -94,12 +96,13 @@ class Hierarchy(OnDissimilarities):
     def _check_parameters(self) -> None:
         check_count("n_clusters", self.n_clusters)
 
-    def fit(self, X: ArrayLike, y: None = None) -> Self:
+    def fit(self, X: TableLike, y: None = None) -> Self:
         """Build the whole tree, ``linkage_``, and cut it into ``n_clusters`` to get ``labels_``."""
         self._check_parameters()
         D = self._dissimilarities(X)
         if len(D) < max(2, self.n_clusters):
-            raise ValueError(f"X needs at least {max(2, self.n_clusters)} rows, but n_samples={len(D)}.")
+            template = "X needs at least {minimum} rows, but n_samples={n_rows}."
+            raise ValueError(message(template, minimum=max(2, self.n_clusters), n_rows=len(D)))
         self.dissimilarities_ = D.copy() if len(D) <= FEW_ROWS else None
         self.linkage_ = linkage_matrix(self._joins(D))
         self.labels_ = self.cut(self.n_clusters)
@@ -113,7 +116,7 @@ class Hierarchy(OnDissimilarities):
         check_is_fitted(self)
         n = len(self.linkage_) + 1
         if (n_clusters is None) == (height is None):
-            raise ValueError("Give either n_clusters or height.")
+            raise ValueError(message("Give either n_clusters or height."))
         if n_clusters is None:
             check_number("height", height, 0)
             n_clusters = n - int((self.linkage_[:, 2] * (1 - 1e-12) <= height).sum())

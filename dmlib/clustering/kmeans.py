@@ -23,7 +23,16 @@ from dmlib.clustering.starts import (
 )
 from dmlib.engines.prepared_rows import PreparedRows
 from dmlib.numerics import closest, last
-from dmlib.validation import check_choice, check_count, check_size, matrix, numeric_input, row_names
+from dmlib.text.messages import message
+from dmlib.validation import (
+    TableLike,
+    check_choice,
+    check_count,
+    check_size,
+    matrix,
+    numeric_input,
+    row_names,
+)
 
 INITIALISATIONS = {"k-means++": kmeans_plus_plus, "random": random_rows}
 # Random starts are compared once their centres' squared movement is below this proportion of a column's variance.
@@ -39,7 +48,7 @@ class Iteration:
     means: np.ndarray
     moved: int  # how many rows changed cluster; all of them, if they had none
 
-    def cost(self, X: ArrayLike) -> float:
+    def cost(self, X: TableLike) -> float:
         """The sum of squared distances from the rows to the means of their clusters."""
         return float(squared_errors(np.asarray(X), self.means, self.labels).sum())
 
@@ -103,7 +112,7 @@ class KMeans(ClusterMixin, BaseEstimator):
         self.max_iter = max_iter
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: None = None) -> Self:
+    def fit(self, X: TableLike, y: None = None) -> Self:
         """Find the clusters. ``y`` is ignored."""
         rows = np.array(check_size(numeric_input(self, X, fitting=True)), order="C")
         for name in ("n_clusters", "n_init", "max_iter"):
@@ -114,8 +123,8 @@ class KMeans(ClusterMixin, BaseEstimator):
         self.row_names_ = row_names(X, len(rows))
         self.n_iter_, end = last(enumerate(self.iterations(), 1))
         if end.moved:
-            message = f"Rows were still moving after max_iter={self.max_iter} iterations: raise max_iter."
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+            template = "Rows were still moving after max_iter={max_iter} iterations: raise max_iter."
+            warnings.warn(message(template, max_iter=self.max_iter), ConvergenceWarning, stacklevel=2)
         self.labels_ = end.labels
         self.cluster_centers_ = end.means
         self.inertia_ = end.cost(rows)
@@ -152,11 +161,11 @@ class KMeans(ClusterMixin, BaseEstimator):
             costs.append(step.cost(X))
         return starts[closest(np.array(costs))]
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
+    def predict(self, X: TableLike) -> np.ndarray:
         """The cluster whose centre is nearest to each row."""
         return nearest_centre(numeric_input(self, X, fitting=False), self.cluster_centers_)
 
-    def score(self, X: ArrayLike, y: None = None) -> float:
+    def score(self, X: TableLike, y: None = None) -> float:
         """Minus the cost of these rows, so that higher is better. More clusters nearly always score higher."""
         labels = self.predict(X)
         return -float(squared_errors(matrix(X), self.cluster_centers_, labels).sum())

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from dmlib.clustering.base import OnDissimilarities
 from dmlib.engines.medoid_costs import addition_costs, swap_costs
 from dmlib.numerics import TIE, closest, last
-from dmlib.validation import check_count
+from dmlib.text.messages import message
+from dmlib.validation import TableLike, check_count
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,8 @@ def build(D: np.ndarray, k: int) -> Iterator[Move]:
     cost = np.inf
     while len(medoids) < k:
         if cost == 0:
-            raise ValueError(
-                f"X has only {len(medoids)} distinct points (n_samples={len(D)}): lower n_clusters."
-            )
+            template = "X has only {n_distinct} distinct points (n_samples={n_rows}): lower n_clusters."
+            raise ValueError(message(template, n_distinct=len(medoids), n_rows=len(D)))
         costs = addition_costs(D, medoids)
         added = int(closest(costs))
         medoids = sorted([*medoids, added])
@@ -79,7 +78,7 @@ class KMedoids(OnDissimilarities):
         self.n_clusters = n_clusters
         self.metric = metric
 
-    def fit(self, X: ArrayLike, y: None = None) -> Self:
+    def fit(self, X: TableLike, y: None = None) -> Self:
         """Find the medoids, and give each row to the nearest. ``y`` is ignored."""
         check_count("n_clusters", self.n_clusters)
         D = self._dissimilarities(X)

@@ -11,24 +11,27 @@ from sklearn.base import BaseEstimator
 from dmlib.clustering.distances import check_matrix_size, jaccard, minkowski, simple_matching
 from dmlib.clustering.mixed_attributes import gower
 from dmlib.engines.pairwise import symmetric_matrix
-from dmlib.validation import check_choice, matrix, mixed_input
+from dmlib.text.messages import message
+from dmlib.validation import TableLike, check_choice, matrix, mixed_input
 
 
-def _precomputed(X: ArrayLike) -> np.ndarray:
+def _precomputed(X: TableLike) -> np.ndarray:
     D = matrix(X)
     if D.shape[0] != D.shape[1]:
-        raise ValueError(f"A precomputed dissimilarity matrix must be square, not {len(D)} by {D.shape[1]}.")
+        template = "A precomputed dissimilarity matrix must be square, not {n_rows} by {n_columns}."
+        raise ValueError(message(template, n_rows=len(D), n_columns=D.shape[1]))
     if D.min() < 0:
-        raise ValueError("Negative values in data: a dissimilarity is 0 or more.")
+        raise ValueError(message("Negative values in data: a dissimilarity is 0 or more."))
     rounding = 1e-7 * D.max()
     if D.diagonal().max() > rounding:
-        raise ValueError("A dissimilarity matrix has zeros on its diagonal. Are these similarities?")
+        raise ValueError(message("A dissimilarity matrix has zeros on its diagonal. Are these similarities?"))
 
     def compare(rows: slice, others: slice) -> np.ndarray:
         upper = D[rows, others]
         lower = D[others, rows].T
         if abs(upper - lower).max() > rounding:
-            raise ValueError("A dissimilarity matrix must be symmetric: d(i, j) has to equal d(j, i).")
+            template = "A dissimilarity matrix must be symmetric: d(i, j) has to equal d(j, i)."
+            raise ValueError(message(template))
         return np.maximum(upper, lower)
 
     check_matrix_size(len(D))
@@ -47,7 +50,7 @@ METRICS: dict[str, Callable[[ArrayLike], float | np.ndarray]] = {
 
 
 def dissimilarities(
-    X: ArrayLike, metric: str = "euclidean", *, model: BaseEstimator | None = None
+    X: TableLike, metric: str = "euclidean", *, model: BaseEstimator | None = None
 ) -> np.ndarray:
     """A new square matrix of the rows' dissimilarities: finite, symmetric, and zero on its diagonal.
 
@@ -67,5 +70,5 @@ def dissimilarities(
         X = mixed_input(model, X, fitting=True)
     D = np.asarray(METRICS[metric](X))
     if not D.max() < 1e150:  # Ward's linkage squares them
-        raise ValueError("The values of X are so large that their distances overflow: rescale them.")
+        raise ValueError(message("The values of X are so large that their distances overflow: rescale them."))
     return D

@@ -8,12 +8,13 @@ from numpy.typing import ArrayLike
 
 from dmlib.clustering.distances import binary_matrix, check_matrix_size
 from dmlib.engines.pairwise import symmetric_matrix
-from dmlib.validation import as_table, check_choice, checked_weights, is_categorical, numbers
+from dmlib.text.messages import message
+from dmlib.validation import TableLike, as_table, check_choice, checked_weights, is_categorical, numbers
 
 Weights = ArrayLike | Mapping[Hashable, float] | None
 
 
-def gower(frame: ArrayLike, weights: Weights = None, asymmetric: Collection[Hashable] = ()) -> np.ndarray:
+def gower(frame: TableLike, weights: Weights = None, asymmetric: Collection[Hashable] = ()) -> np.ndarray:
     r"""The square matrix of Gower's dissimilarity, :math:`\sum_j w_j d_j / \sum_j w_j`, for mixed attributes.
 
     In a numeric column, :math:`d_j` is the absolute difference over the column's range. An ordered
@@ -26,7 +27,7 @@ def gower(frame: ArrayLike, weights: Weights = None, asymmetric: Collection[Hash
     >>> gower(pd.DataFrame({"age": [20, 30, 60], "city": ["Natal", "Belém", None]}))[0]
     array([0.   , 0.625, 1.   ])
     """
-    table = as_table(pd.DataFrame(frame)).infer_objects()
+    table = pd.DataFrame(as_table(pd.DataFrame(frame)))
     check_matrix_size(len(table))
     w = _column_weights(weights, table.columns)
     columns = np.array([_scaled(column) for _, column in table.items()])
@@ -88,4 +89,5 @@ def _absences(table: pd.DataFrame, asymmetric: Collection[Hashable]) -> np.ndarr
 def _check_comparable(known_in_both: np.ndarray, names: pd.Index) -> None:
     for i, j in np.argwhere(known_in_both == 0):
         if i != j:
-            raise ValueError(f"Rows {names[i]} and {names[j]} have no attribute known in both: drop one.")
+            template = "Rows {first} and {second} have no attribute known in both: drop one."
+            raise ValueError(message(template, first=names[i], second=names[j]))

@@ -16,7 +16,8 @@ from dmlib.clustering.em import Iteration, Mixture, column_variances, em, maximi
 from dmlib.clustering.kmeans import KMeans
 from dmlib.clustering.starts import RandomState, check_distinct, given_centres
 from dmlib.numerics import first_best, last, softmax
-from dmlib.validation import check_count, check_number, check_size, numeric_input, row_names
+from dmlib.text.messages import message
+from dmlib.validation import TableLike, check_count, check_number, check_size, numeric_input, row_names
 
 
 class GaussianMixture(ClusterMixin, BaseEstimator):
@@ -55,7 +56,7 @@ class GaussianMixture(ClusterMixin, BaseEstimator):
         self.max_iter = max_iter
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: None = None) -> Self:
+    def fit(self, X: TableLike, y: None = None) -> Self:
         """Run EM from each start, and keep the best. ``y`` is ignored."""
         rows = np.array(check_size(numeric_input(self, X, fitting=True)), order="F")
         self._check(rows)
@@ -67,8 +68,8 @@ class GaussianMixture(ClusterMixin, BaseEstimator):
         self.start_ = starts[best]
         self.n_iter_, end = ends[best]
         if self.n_iter_ == self.max_iter:
-            message = f"EM was stopped after max_iter={self.max_iter} iterations: raise max_iter."
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+            template = "EM was stopped after max_iter={max_iter} iterations: raise max_iter."
+            warnings.warn(message(template, max_iter=self.max_iter), ConvergenceWarning, stacklevel=2)
         self.mixture_ = end.mixture
         self.weights_ = end.mixture.weights
         self.means_ = end.mixture.means
@@ -91,7 +92,7 @@ class GaussianMixture(ClusterMixin, BaseEstimator):
         if self.variance_init is not None:
             check_number("variance_init", self.variance_init, 0, 1e300, above=True)
             if self.means_init is None:
-                raise ValueError("variance_init is used only together with means_init.")
+                raise ValueError(message("variance_init is used only together with means_init."))
         check_distinct(X, self.n_components, "n_components")
 
     def _kmeans_starts(self) -> list[Mixture]:
@@ -116,27 +117,27 @@ class GaussianMixture(ClusterMixin, BaseEstimator):
         )
         return Mixture(np.full(k, 1 / k), means, np.array([np.diag(variances)] * k))
 
-    def _log_joint(self, X: ArrayLike) -> np.ndarray:
+    def _log_joint(self, X: TableLike) -> np.ndarray:
         rows = numeric_input(self, X, fitting=False)
         return self.mixture_.log_joint(rows)
 
-    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+    def predict_proba(self, X: TableLike) -> np.ndarray:
         """The responsibility of each component for each row."""
         return softmax(self._log_joint(X))
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
+    def predict(self, X: TableLike) -> np.ndarray:
         """The component with the largest responsibility."""
         return first_best(self._log_joint(X))
 
-    def score_samples(self, X: ArrayLike) -> np.ndarray:
+    def score_samples(self, X: TableLike) -> np.ndarray:
         """The logarithm of the mixture's density at each row. It is low at an outlier."""
         return np.logaddexp.reduce(self._log_joint(X), axis=1)
 
-    def score(self, X: ArrayLike, y: None = None) -> float:
+    def score(self, X: TableLike, y: None = None) -> float:
         """The mean log-likelihood of a row."""
         return float(self.score_samples(X).mean())
 
-    def bic(self, X: ArrayLike) -> float:
+    def bic(self, X: TableLike) -> float:
         r"""The Bayesian information criterion :math:`-2 \ell + q \ln n`, for :math:`q` parameters. Lower is better."""
         scores = self.score_samples(X)
         k, p = self.means_.shape

@@ -7,7 +7,8 @@ from scipy.spatial.distance import cdist
 
 from dmlib.clustering.metrics import dissimilarities
 from dmlib.engines.pairwise import Compare, mean_distances
-from dmlib.validation import check_size, matrix, row_names
+from dmlib.text.messages import message
+from dmlib.validation import TableLike, check_size, matrix, row_names
 
 # These metrics need no square matrix. The values are SciPy's names for them.
 SCIPY_METRICS = {"euclidean": "euclidean", "manhattan": "cityblock", "chebyshev": "chebyshev"}
@@ -15,26 +16,27 @@ SCIPY_METRICS = {"euclidean": "euclidean", "manhattan": "cityblock", "chebyshev"
 
 def _codes(labels: ArrayLike) -> np.ndarray:
     """The clusters numbered from 0, whatever their names."""
-    if np.ndim(labels) != 1 or not len(labels):
-        raise ValueError("The labels must be a list with one cluster for each row.")
+    if np.ndim(labels) != 1 or np.size(labels) == 0:
+        raise ValueError(message("The labels must be a list with one cluster for each row."))
     codes = pd.factorize(pd.Series(labels))[0]
     if codes.min() < 0:
-        raise ValueError("The labels have missing values (NaN): drop those rows.")
+        raise ValueError(message("The labels have missing values (NaN): drop those rows."))
     return codes
 
 
-def _comparison(X: ArrayLike, metric: str, order: np.ndarray) -> Compare:
+def _comparison(X: TableLike, metric: str, order: np.ndarray) -> Compare:
     """A function that gives any block of the dissimilarities, with the rows put in this order."""
     table = check_size(matrix(X)) if metric in SCIPY_METRICS else dissimilarities(X, metric)
     if len(table) != len(order):
-        raise ValueError(f"X has {len(table)} rows but there are {len(order)} labels.")
+        template = "X has {n_rows} rows but there are {n_labels} labels."
+        raise ValueError(message(template, n_rows=len(table), n_labels=len(order)))
     if metric not in SCIPY_METRICS:
         return lambda rows, others: table[np.ix_(order[rows], order[others])]
     points = table[order]
     return lambda rows, others: cdist(points[rows], points[others], SCIPY_METRICS[metric])
 
 
-def silhouette_widths(X: ArrayLike, labels: ArrayLike, metric: str = "euclidean") -> pd.DataFrame:
+def silhouette_widths(X: TableLike, labels: ArrayLike, metric: str = "euclidean") -> pd.DataFrame:
     r"""Each row's ``cluster``, ``a``, ``b`` and silhouette ``width``, :math:`(b - a) / \max(a, b)`.
 
     :math:`a` is the row's mean distance to the other rows of its cluster, and :math:`b` its least mean
@@ -49,7 +51,7 @@ def silhouette_widths(X: ArrayLike, labels: ArrayLike, metric: str = "euclidean"
     codes = _codes(labels)
     sizes = np.bincount(codes)
     if len(sizes) < 2:
-        raise ValueError("A silhouette needs at least two clusters, and the labels have only one.")
+        raise ValueError(message("A silhouette needs at least two clusters, and the labels have only one."))
     by_cluster = np.argsort(codes, kind="stable")
     means = mean_distances(_comparison(X, metric, by_cluster), sizes)
     a, b = np.array(means)[:, np.argsort(by_cluster)]  # back in the order of the rows
@@ -58,7 +60,7 @@ def silhouette_widths(X: ArrayLike, labels: ArrayLike, metric: str = "euclidean"
     return pd.DataFrame({"cluster": np.asarray(labels), "a": a, "b": b, "width": width}, row_names(X, len(a)))
 
 
-def silhouette(X: ArrayLike, labels: ArrayLike, metric: str = "euclidean") -> float:
+def silhouette(X: TableLike, labels: ArrayLike, metric: str = "euclidean") -> float:
     """The mean of the :func:`silhouette_widths`: near 1 for tight, distant clusters, near 0 if they overlap.
 
     >>> from dmlib.clustering import silhouette
@@ -87,7 +89,8 @@ def adjusted_rand(first: ArrayLike, second: ArrayLike) -> float:
     u = _codes(first)
     v = _codes(second)
     if len(u) != len(v):
-        raise ValueError(f"The partitions must be of the same rows, but have {len(u)} and {len(v)} labels.")
+        template = "The partitions must be of the same rows, but have {first} and {second} labels."
+        raise ValueError(message(template, first=len(u), second=len(v)))
     S1 = _pairs_together(u)
     S2 = _pairs_together(v)
     S = _pairs_together(u * len(u) + v)  # one code for each combination of two clusters

@@ -7,10 +7,10 @@ from scipy.spatial import KDTree
 from sklearn.base import ClusterMixin
 
 from dmlib.clustering.dbscan import DBSCAN, NOISE
-from dmlib.validation import matrix
+from dmlib.validation import TableLike, matrix
 
 
-def assign_clusters(model: ClusterMixin, fitted_rows: ArrayLike, X: ArrayLike) -> np.ndarray:
+def assign_clusters(model: ClusterMixin, fitted_rows: TableLike, X: TableLike) -> np.ndarray:
     """Place the rows of X in the clusters that a model found in ``fitted_rows``.
 
     A model that has ``predict`` uses it. For DBSCAN a row joins the nearest core row within ``eps``, or is

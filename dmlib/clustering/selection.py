@@ -9,12 +9,13 @@ from sklearn.base import ClusterMixin, clone
 
 from dmlib.clustering.dbscan import NOISE
 from dmlib.clustering.quality import silhouette_widths
-from dmlib.validation import check_count, matrix
+from dmlib.text.messages import message
+from dmlib.validation import TableLike, check_count, matrix
 
 SILHOUETTE_ROWS = 2000
 
 
-def gaussian_twin(X: ArrayLike, random_state: int = 0) -> np.ndarray:
+def gaussian_twin(X: TableLike, random_state: int = 0) -> np.ndarray:
     """As many simulated rows as X has, from one Gaussian distribution with X's means and covariances.
 
     >>> import numpy as np
@@ -30,7 +31,7 @@ def gaussian_twin(X: ArrayLike, random_state: int = 0) -> np.ndarray:
     return rows.mean(axis=0) + np.random.RandomState(random_state).standard_normal(rows.shape) @ root
 
 
-def widths_with_noise(X: ArrayLike, labels: ArrayLike) -> np.ndarray:
+def widths_with_noise(X: TableLike, labels: ArrayLike) -> np.ndarray:
     """Each row's silhouette width. It is 0 for noise (label -1), and for all rows if there is only one cluster.
 
     >>> from dmlib.clustering import widths_with_noise
@@ -65,7 +66,7 @@ def _against_twins(method: ClusterMixin, rows: np.ndarray, twins: list[np.ndarra
 
 
 def compare_with_twins(
-    X: ArrayLike, candidates: Mapping[Hashable, ClusterMixin], n_twins: int = 10
+    X: TableLike, candidates: Mapping[Hashable, ClusterMixin], n_twins: int = 10
 ) -> pd.DataFrame:
     """Apply each candidate to X and to the same :func:`gaussian_twin` tables, which have no clusters.
 
@@ -103,9 +104,10 @@ def choose_clustering(comparison: pd.DataFrame, min_size: float = 0) -> Hashable
     """
     usable = comparison[(comparison["clusters"] > 1) & (comparison["smallest"] >= min_size)]
     if usable.empty:
-        raise ValueError(
-            f"No candidate gives two or more clusters that each have {min_size:.0%} of the rows or more. "
+        template = (
+            "No candidate gives two or more clusters that each have {min_size:.0%} of the rows or more. "
             "Look for outliers, lower the minimum size, or try other candidates."
         )
+        raise ValueError(message(template, min_size=min_size))
     best = usable.iloc[usable["excess"].argmax()]
     return usable.index[usable["excess"] >= best["excess"] - best["twins_sd"]][0]

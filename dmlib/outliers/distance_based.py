@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from dmlib.engines.neighbour_distances import kth_distance_exceeds, kth_distances, largest_kth_distances
-from dmlib.validation import check_count, check_number, check_size, matrix, row_names
+from dmlib.text.messages import message
+from dmlib.validation import TableLike, check_count, check_number, check_size, matrix, row_names
 
 
-def db_outliers(X: ArrayLike, p: float, D: float) -> np.ndarray:
+def db_outliers(X: TableLike, p: float, D: float) -> np.ndarray:
     """Which rows are DB(p, D) outliers: at least a fraction ``p`` of all rows lie further than ``D`` away.
 
     Distances are Euclidean. The row itself counts among all rows, and one at exactly ``D`` is not further.
@@ -30,7 +30,7 @@ def db_outliers(X: ArrayLike, p: float, D: float) -> np.ndarray:
     return kth_distance_exceeds(points, k, radius)
 
 
-def top_outliers(X: ArrayLike, n: int = 10, k: int = 5) -> pd.Series:
+def top_outliers(X: TableLike, n: int = 10, k: int = 5) -> pd.Series:
     """The ``n`` rows furthest from their ``k``-th nearest other row, with that distance, strongest first.
 
     The result is indexed by the rows' names in a DataFrame, and by position otherwise. Distances are
@@ -44,14 +44,15 @@ def top_outliers(X: ArrayLike, n: int = 10, k: int = 5) -> pd.Series:
     check_count("k", k)
     points = check_size(matrix(X))
     if n > len(points) or k >= len(points):
-        raise ValueError(f"X has {len(points)} rows: n may be at most that, and k must be less.")
+        template = "X has {n_rows} rows: n may be at most that, and k must be less."
+        raise ValueError(message(template, n_rows=len(points)))
     distances = largest_kth_distances(points, k, n)  # exact for the rows that can be among the first n
     scores = np.round(distances / (distances.max() or 1), 12)  # so that rounding errors do not break a tie
     strongest = np.argsort(-scores, kind="stable")[:n]
     return pd.Series(distances, row_names(X, len(points)), name="distance").iloc[strongest]
 
 
-def neighbour_distance(reference: ArrayLike, X: ArrayLike | None = None, k: int = 5) -> np.ndarray:
+def neighbour_distance(reference: TableLike, X: TableLike | None = None, k: int = 5) -> np.ndarray:
     """An outlier score for new rows: the Euclidean distance from each row of X to its k-th nearest reference row.
 
     Without X it scores the reference rows, and a row is not its own neighbour.
@@ -65,5 +66,5 @@ def neighbour_distance(reference: ArrayLike, X: ArrayLike | None = None, k: int 
     queries = points if X is None else check_size(matrix(X))
     rank = k + 1 if X is None else k  # the nearest row to a reference row is the row itself
     if rank > len(points):
-        raise ValueError(f"k={k} is too large for {len(points)} reference rows.")
+        raise ValueError(message("k={k} is too large for {n_rows} reference rows.", k=k, n_rows=len(points)))
     return kth_distances(points, queries, rank)
