@@ -7,9 +7,9 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from dmlib.engines.boxes import boxes
-from dmlib.engines.radius_search import TREE_COLUMNS, TREE_NEIGHBOURS, has_neighbours
+from dmlib.engines.radius_search import TREE_COLUMNS, TREE_NEIGHBOURS, approximate_squares, has_neighbours
 
-BLOCK = 2**19  # distances held at a time
+BLOCK = 2**20  # distances held at a time
 ROWS_PER_PIVOT = (
     16  # measuring more than one row in this many, one at a time, is slower than measuring blocks
 )
@@ -29,7 +29,19 @@ def kth_distances(points: np.ndarray, queries: np.ndarray, k: int) -> np.ndarray
     if points.shape[1] <= TREE_COLUMNS and k <= TREE_NEIGHBOURS:
         return KDTree(points, leafsize=32, balanced_tree=False).query(queries, [k])[0][:, 0]
     blocks = np.array_split(queries, 1 + len(queries) * len(points) // BLOCK)
-    return np.concatenate([np.partition(cdist(block, points), k - 1)[:, k - 1].copy() for block in blocks])
+    return np.concatenate([_kth_in_block(points, block, k) for block in blocks if len(block)])
+
+
+def _kth_in_block(points: np.ndarray, queries: np.ndarray, k: int) -> np.ndarray:
+    """Find each query's k-th neighbour by approximate distances, and then measure the distance to it."""
+    squares, rounding = approximate_squares(queries, points)
+    kth_squares = np.array([np.partition(row, k - 1)[k - 1] for row in squares])[:, None]
+    # The true k-th neighbour is among the points whose approximate distances cannot be told from the k-th.
+    is_possible = (squares >= kth_squares - 2 * rounding) & (squares <= kth_squares + 2 * rounding)
+    distances = np.linalg.norm(queries - points[is_possible.argmax(axis=1)], axis=1)
+    is_uncertain = np.bitwise_count(np.packbits(is_possible, axis=1)).sum(axis=1) > 1
+    distances[is_uncertain] = np.partition(cdist(queries[is_uncertain], points), k - 1)[:, k - 1]
+    return distances
 
 
 def largest_kth_distances(points: np.ndarray, k: int, n: int) -> np.ndarray:

@@ -11,8 +11,8 @@ TREE_COLUMNS = 9
 TREE_NEIGHBOURS = 50
 
 
-def is_within(A: np.ndarray, B: np.ndarray, radius: float) -> np.ndarray:
-    """The matrix of ``cdist(A, B) <= radius``, from one product: ‖a − b‖² = ‖a‖² − 2 a·b + ‖b‖²."""
+def approximate_squares(A: np.ndarray, B: np.ndarray) -> tuple[np.ndarray, float]:
+    """The squared distances from one matrix product, ‖a‖² − 2 a·b + ‖b‖², and a bound on their rounding errors."""
     centre = A.mean(axis=0)
     left = np.ones((len(A), A.shape[1] + 2))  # each row will be -2a, ‖a‖², 1
     right = np.ones((len(B), A.shape[1] + 2))  # each row will be b, 1, ‖b‖²
@@ -23,6 +23,12 @@ def is_within(A: np.ndarray, B: np.ndarray, radius: float) -> np.ndarray:
     a *= -2
     squares = left @ right.T
     rounding = 4 * left.shape[1] * np.finfo(float).eps * (left[:, -2].max() + right[:, -1].max(initial=0))
+    return squares, rounding
+
+
+def is_within(A: np.ndarray, B: np.ndarray, radius: float) -> np.ndarray:
+    """The matrix of ``cdist(A, B) <= radius``."""
+    squares, rounding = approximate_squares(A, B)
     limit = min(radius, 1e150) ** 2
     within = squares <= limit + rounding
     if np.count_nonzero(within) != np.count_nonzero(squares < limit - rounding):
