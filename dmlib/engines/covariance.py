@@ -1,5 +1,8 @@
 """A covariance matrix with its inverse and its determinant, for discriminant analysis."""
 
+from copy import copy
+from typing import Self
+
 import numpy as np
 from scipy.sparse.linalg import LinearOperator
 
@@ -40,6 +43,19 @@ class Covariance:
         """The diagonal of S."""
         squares = (self._rows**2).sum(axis=0) if self._gram is None else self._gram.diagonal()
         return squares + self._diagonal
+
+    def rescaled(self, scales: np.ndarray) -> Self:
+        """The covariance after each column is multiplied by its scale."""
+        result = copy(self)
+        result._diagonal = self._diagonal * scales**2
+        result.log_determinant = self.log_determinant + np.log(scales**2).sum()
+        if self._gram is None:
+            result._rows = self._rows * scales
+            result.whitener = _LowRankWhitener(result._rows, result._diagonal)
+        else:
+            result._gram = self._gram * np.outer(scales, scales)
+            result.whitener = self.whitener / scales[:, None]
+        return result
 
 
 class _LowRankWhitener(LinearOperator):

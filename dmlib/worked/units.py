@@ -146,25 +146,22 @@ def _naive_bayes(model: NaiveBayes) -> Any:
 
 def _discriminant(model: Discriminant, **attributes: Any) -> Any:
     shifts, scales = shifts_and_scales(model)[:, model.columns_]
-    whiteners = [W / scales[:, None] for W in model.whiteners_]
-    return _converted(model, means_=model.means_ * scales + shifts, whiteners_=whiteners, **attributes)
+    covariances = [S.rescaled(scales) for S in model.class_covariances_]
+    return _converted(
+        model, means_=model.means_ * scales + shifts, class_covariances_=covariances, **attributes
+    )
 
 
 @unscaled.register
 def _linear_discriminant(model: LinearDiscriminant) -> Any:
     scales = shifts_and_scales(model)[1, model.columns_]
-    covariance = model.covariance_ * np.outer(scales, scales)
-    return _discriminant(model, covariance_=covariance, scalings_=model.scalings_ / scales[:, None])
+    return _discriminant(model, scalings_=model.scalings_ / scales[:, None])
 
 
 @unscaled.register
 def _quadratic_discriminant(model: QuadraticDiscriminant) -> Any:
     scales = shifts_and_scales(model)[1, model.columns_]
-    return _discriminant(
-        model,
-        covariances_=model.covariances_ * np.outer(scales, scales),
-        log_determinants_=model.log_determinants_ + np.log(scales**2).sum(),
-    )
+    return _discriminant(model, log_determinants_=model.log_determinants_ + np.log(scales**2).sum())
 
 
 @unscaled.register
