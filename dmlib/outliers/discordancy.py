@@ -32,14 +32,14 @@ class Discordancy:
         return abs(self.value - self.mean) / self.sd if self.sd else 0.0
 
     @property
-    def n_comparisons(self) -> int:
+    def chances(self) -> int:
         """The number of ways to get a false alarm: each value, on each side that is tested."""
         return 2 * self.n if self.side == "both" else self.n
 
     @property
     def t(self) -> float:
-        """The point of Student's t, with n − 2 degrees of freedom, that leaves ``alpha / n_comparisons`` above."""
-        return float(stats.t.isf(self.alpha / self.n_comparisons, self.n - 2))
+        """The point of Student's t, with n − 2 degrees of freedom, that leaves ``alpha / chances`` above."""
+        return float(stats.t.isf(self.alpha / self.chances, self.n - 2))
 
     @property
     def critical(self) -> float:
@@ -51,7 +51,7 @@ class Discordancy:
         """The smallest ``alpha`` at which the suspect would be an outlier."""
         ratio = self.n * self.statistic**2 / (self.n - 1) ** 2
         t = math.sqrt((self.n - 2) * ratio / (1 - ratio)) if ratio < 1 else math.inf
-        return min(1.0, self.n_comparisons * float(stats.t.sf(t, self.n - 2)))
+        return min(1.0, self.chances * float(stats.t.sf(t, self.n - 2)))
 
     @property
     def is_outlier(self) -> bool:

@@ -47,7 +47,7 @@ def _grubbs(test: Discordancy) -> Document:
             "With {} degrees of freedom, Student's $t$ has a probability of {}/{} above $t$ = {}.",
             test.n - 2,
             test.alpha,
-            test.n_comparisons,
+            test.chances,
             decimal(test.t),
         ),
         _critical(test),
