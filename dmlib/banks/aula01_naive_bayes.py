@@ -53,8 +53,10 @@ def draw_flights(rng: RandomState) -> Data:
 
 def matches(data: Data, late: str) -> tuple[np.ndarray, int]:
     """How many flights of a class share each of the new flight's values, and how many the class has."""
-    rows = data.table[data.table["late"] == late]
-    return np.array([(rows[name] == value).sum() for name, value in data.flight.items()]), len(rows)
+    columns = {name: np.asarray(column) for name, column in data.table.items()}
+    rows = columns["late"] == late
+    counts = [(columns[name][rows] == value).sum() for name, value in data.flight.items()]
+    return np.array(counts), int(rows.sum())
 
 
 def draw_without_zero(rng: RandomState) -> Data:

@@ -15,6 +15,7 @@ MOST_ROWS = 20  # a longer table is for code to read, so only its top is shown
 WIDTH = 80  # of a line of code that the site shows whole
 UNBROKEN = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|\[[^\[\]'"]{,50}\]""")  # a string, a short row
 OPTIONS = "options"  # the datum with the texts of each multiple-choice part, as they were shuffled
+SCALARS = (float, int, str, type(None))
 CONTAINERS: dict[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset}
 
 
@@ -81,7 +82,8 @@ def _blocks(name: str, value: Any) -> Iterator[Block]:
 
 
 def _column(values: pd.Series | pd.Index) -> dict[str, Any]:
-    items = [None if pd.isna(item) else encode(item) for item in values.tolist()]
+    cells = zip(values.tolist(), pd.isna(values.array).tolist(), strict=True)
+    items = [None if is_missing else encode(item) for item, is_missing in cells]
     column = {"name": encode(values.name), "dtype": str(values.dtype), "values": items}
     if isinstance(values.dtype, pd.CategoricalDtype):
         column |= {"categories": values.dtype.categories.tolist(), "ordered": values.dtype.ordered}
@@ -98,7 +100,7 @@ def encode(value: Any) -> Any:
     """Tables, arrays, containers and scalars as JSON data. Every JSON object in it has a ``type``."""
     if isinstance(value, np.generic):
         value = value.item()
-    if value is None or isinstance(value, bool | int | float | str):
+    if isinstance(value, SCALARS):
         return value
     if isinstance(value, list):
         return [encode(item) for item in value]
@@ -130,7 +132,7 @@ def encode(value: Any) -> Any:
 def decode(stored: Any) -> Any:
     """A fresh copy of the value that :func:`encode` stored."""
     if isinstance(stored, list):
-        return [decode(item) for item in stored]
+        return [item if isinstance(item, SCALARS) else decode(item) for item in stored]
     if not isinstance(stored, dict):
         return stored
     if stored["type"] in ("table", "series"):

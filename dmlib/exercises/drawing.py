@@ -12,11 +12,13 @@ from string import ascii_uppercase
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from dmlib.exercises.data import OPTIONS, Data, decode, encode
 from dmlib.exercises.fields import CLEARANCE, fields_of, subforms
 from dmlib.exercises.forms import WHOLE_ANSWER, Choice, Form, FormError, choices_in
 from dmlib.exercises.kinds import Analyse, AnyExercise, Computed, Explain, Implement, Redraw, require
+from dmlib.exercises.mistakes import ChangedResult, Solution
 from dmlib.exercises.shown_code import analysis_code, function_code, packages_allowed
 from dmlib.exercises.tasks import Task, Variant, stable_hash
 from dmlib.exercises.verdicts import results_agree
@@ -89,20 +91,35 @@ def _wrong_options(form: Form, expected: Any, options: dict[str, list[str]]) -> 
     return mistakes
 
 
+def _copier(stored: Any) -> Callable[[], Data]:
+    """A function that gives a fresh copy of the data, exactly as the student will receive it."""
+    items = dict(stored["items"])
+    # Copying a table is much faster than decoding it again.
+    tables = {name: value for name, value in decode(stored).items() if isinstance(value, pd.DataFrame)}
+    return lambda: Data(
+        **{name: tables[name].copy() if name in tables else decode(items[name]) for name in items}
+    )
+
+
+def _mistaken_answer(exercise: Computed, mistake: Solution, data: Data, solved: Any) -> Any:
+    """What a mistake returns. One that only changes the solution's result does not solve the exercise again."""
+    if isinstance(mistake, ChangedResult) and mistake.solution is exercise.solution:
+        return mistake.changed(solved)
+    return mistake(data)
+
+
 def _solved(exercise: Computed, stored: Any, *, is_given_out: bool = False) -> Variant:
     """The variant that has this data. If it is given out, it cannot be redrawn: an unfair mistake is left out."""
-
-    def data() -> Data:  # a fresh copy, exactly as the student will receive it
-        return Data(**decode(stored))
-
+    data = _copier(stored)
     form = exercise.form
     options = getattr(data(), OPTIONS) if choices_in(form) else {}
-    expected = _read(form, exercise.solution(data()), options)
+    solved = exercise.solution(data())
+    expected = _read(form, solved, options)
     require(is_given_out or not form.hides_in_zero(expected))
     mistakes = _wrong_options(form, expected, options)
     for text, mistake in exercise.mistakes.items():
         with suppress(Redraw) if is_given_out else nullcontext():
-            value = _read(form, mistake(data()), options)
+            value = _read(form, _mistaken_answer(exercise, mistake, data(), solved), options)
             require(not any(_are_close(form.same, value, other) for other in [expected, *mistakes.values()]))
             mistakes[text] = value
     literal = pformat(form.literal(expected), width=80, compact=True, sort_dicts=False)

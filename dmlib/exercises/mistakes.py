@@ -4,6 +4,7 @@ Those that return a dict bring their message, and go among an exercise's ``mista
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,23 @@ from dmlib.exercises.data import Data
 Solution = Callable[[Data], Any]
 
 
+@dataclass(frozen=True)
+class ChangedResult:
+    """A mistake that makes one change to each value of the dict that a solution returns."""
+
+    solution: Solution
+    change: Callable[[Any], Any]
+
+    def changed(self, result: dict[str, Any]) -> dict[str, Any]:
+        return {name: self.change(np.array(part)) for name, part in result.items()}
+
+    def __call__(self, data: Data) -> dict[str, Any]:
+        return self.changed(self.solution(data))
+
+
 def each_part(solution: Solution, change: Callable[[Any], Any]) -> Solution:
     """The solution's dict, with the same change made to each of its values."""
-    return lambda data: {name: change(np.asarray(part)) for name, part in solution(data).items()}
+    return ChangedResult(solution, change)
 
 
 def one_minus(solution: Solution) -> Solution:

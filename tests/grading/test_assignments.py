@@ -1,16 +1,21 @@
 import json
 import lzma
+import os
 import re
 import shutil
+import sys
 from base64 import b64decode
+from dataclasses import replace
 from pathlib import Path
 
 import nbformat
 import pytest
 
 from dmlib.exercises import Handout
-from dmlib.exercises.catalogue import lesson_names
+from dmlib.exercises.catalogue import lesson_names, load_bank
+from dmlib.exercises.drawing import draw
 from dmlib.grading.assignment.key import Key
+from dmlib.grading.assignment.pools import draw_pools
 from dmlib.text.html import to_html
 from tests.grading.classroom import QUIZ, Classroom, dmlib, need_sandbox, read_grades
 from tests.support import ROOT
@@ -133,3 +138,23 @@ def test_the_demo_grades_a_class_on_two_real_lessons(tmp_path):
 
 def test_feedback_typesets_maths_without_a_script():
     assert "<mfrac>" in to_html("$$\n\\frac{3}{9}\n$$")
+
+
+def test_the_workers_draw_the_same_variants_as_one_process():
+    exercises = load_bank("aula01").exercises[:2]
+    expected = {e.name: [draw(e, "seed", str(number)) for number in range(8)] for e in exercises}
+    assert draw_pools(exercises, "seed", 8) == expected
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux uses workers")
+def test_an_error_in_a_worker_names_the_exercise_and_the_line():
+    first_process = os.getpid()
+    exercise = load_bank("aula01").exercises[0]
+
+    def generate(rng):
+        return exercise.generate(rng) if os.getpid() == first_process else 1 / 0
+
+    with pytest.raises(
+        ValueError, match=r"reverse_the_tree', line \d+ of test_assignments.py: ZeroDivisionError"
+    ):
+        draw_pools([replace(exercise, generate=generate)], "seed", 20)

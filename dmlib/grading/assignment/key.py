@@ -2,19 +2,18 @@
 
 import json
 import secrets
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 from dmlib.exercises.catalogue import blamed
-from dmlib.exercises.drawing import draw, task_of
+from dmlib.exercises.drawing import task_of
 from dmlib.exercises.handout import contents, pack
 from dmlib.exercises.kinds import AnyExercise
 from dmlib.exercises.notebooks import handout_introduction, question
 from dmlib.exercises.shown_code import check_standalone
 from dmlib.exercises.tasks import Task, Variant, pick, team_id
+from dmlib.grading.assignment.pools import draw_pools
 from dmlib.tables.writing import write_json
 
 FORMAT = 2
@@ -71,7 +70,9 @@ class Key:
         return sum(task.points for task in self.tasks)
 
     def save(self, path: Path) -> None:
-        stored = {"format": FORMAT} | asdict(self) | {"tasks": [task.stored() for task in self.tasks]}
+        tasks = [task.stored() for task in self.tasks]
+        pools = {name: [vars(variant) for variant in pool] for name, pool in self.pools.items()}
+        stored = {"format": FORMAT} | vars(self) | {"tasks": tasks, "pools": pools}
         write_json(path, stored, private=True, durable=True)
 
     @classmethod
@@ -109,11 +110,9 @@ def freeze(title: str, exercises: list[AnyExercise], pool: int, teams: bool = Fa
     # The salt is in the handout, so the draws have a seed of their own: hidden inputs cannot be drawn again.
     salt, seed = secrets.token_hex(16), secrets.token_hex(16)
     tasks: list[Task] = []
-    pools = {}
-    for exercise in tqdm(exercises, "Drawing variants", unit="exercise", leave=False, disable=None):
+    pools = draw_pools(exercises, seed, pool)
+    for exercise in exercises:
         with blamed(f"Exercise {exercise.name!r}"):
-            size = pool if exercise.kind in ("by hand", "analyse") else 1
-            pools[exercise.name] = [draw(exercise, seed, str(i)) for i in range(size)]
             check_standalone(exercise, pools[exercise.name][0])
             # Each exercise's data has a name of its own, so no cell can get another's by its place or its order.
             tasks.append(replace(task_of(exercise, pools[exercise.name]), data_name=f"data_{len(tasks) + 1}"))
