@@ -68,20 +68,20 @@ def margin_working(data: Data) -> Document:
     return document(
         Step("Step 1. The support vectors are the closest pair with opposite labels"),
         Text(
-            "The vector from the negative row, {}, to the positive row, {}, is $a$ = {}.",
-            minus + 1,
-            plus + 1,
-            vector(a),
+            "The vector from the negative row, {minus}, to the positive row, {plus}, is $a$ = {a}.",
+            minus=minus + 1,
+            plus=plus + 1,
+            a=vector(a),
         ),
         Step(r"Step 2. $w$ is the multiple of that vector for which $w \cdot a = 2$"),
         Formula(
             rf"w = \frac{{2\,a}}{{a \cdot a}} = \frac{{2\,a}}{{{decimal(a @ a)}}} = {vector(model.coef_[0])}"
         ),
-        Step("Step 3. Row {} is on its margin line, which gives $b$", plus + 1),
+        Step("Step 3. Row {row} is on its margin line, which gives $b$", row=plus + 1),
         intercept_working(data, model, plus),
         Text(
-            r"As a check, $y\,f(x)$ is at least 1 in every row: {}.",
-            vector(y * (X @ model.coef_[0] + model.intercept_)),
+            r"As a check, $y\,f(x)$ is at least 1 in every row: {values}.",
+            values=vector(y * (X @ model.coef_[0] + model.intercept_)),
         ),
     )
 
@@ -125,7 +125,10 @@ def objective_working(data: Data) -> Document:
         Step("Step 1. The margin"),
         Formula(rf"2/\lVert w\rVert = 2/\sqrt{{{squared}}} = {decimal(answer['margin'])}"),
         Step(r"Step 2. Each row's slack is $\max(0,\, 1 - y\,f(x))$"),
-        Table(["row", Text(r"$y\,f(x)$"), "slack"], zip(data.table.index, signed, slack, strict=True)),
+        Table(
+            [Text("row"), Text(r"$y\,f(x)$"), Text("slack")],
+            zip(data.table.index, signed, slack, strict=True),
+        ),
         Step("Step 3. The objective"),
         Formula(rf"{squared}/2 + {data.C} \cdot {decimal(slack.sum())} = {decimal(answer['objective'])}"),
     )
@@ -165,9 +168,9 @@ def multipliers_working(data: Data) -> Document:
     free = int(np.argmax((alpha > 0) & (alpha < data.C)))
     return document(
         Step(r"Step 1. Sum $\alpha\,y\,x$ over the support vectors"),
-        Table(["row", Text(r"$\alpha\,y$"), Text(r"$\alpha\,y\,x$")], rows),
+        Table([Text("row"), Text(r"$\alpha\,y$"), Text(r"$\alpha\,y\,x$")], rows),
         Formula(f"w = {vector(model.coef_[0])}"),
-        Step(r"Step 2. Row {} has $0 < \alpha < C$, so it is on its margin line", free + 1),
+        Step(r"Step 2. Row {row} has $0 < \alpha < C$, so it is on its margin line", row=free + 1),
         intercept_working(data, model, free),
         Text(r"A row with $\alpha = C$ cannot be used, since it may have a positive slack."),
     )
@@ -203,17 +206,17 @@ def step_working(data: Data) -> Document:
     return document(
         Step("Step 1. The intercept that puts each row on its margin line"),
         Text(
-            r"$w = \sum_i \alpha_i y_i x_i$ = {}, so the intercepts $y_i - w \cdot x_i$ are {}.",
-            vector(w),
-            vector(intercepts),
+            r"$w = \sum_i \alpha_i y_i x_i$ = {w}, so the intercepts $y_i - w \cdot x_i$ are {intercepts}.",
+            w=vector(w),
+            intercepts=vector(intercepts),
         ),
         Step("Step 2. Divide the violation, $b_3 - b_2$, by the squared distance between the two rows"),
         Formula(rf"t = {decimal(intercepts[2] - intercepts[1])}/{decimal(eta)} = {decimal(after[2])}"),
         Step("Step 3. Update the multipliers"),
         Text(
             r"$\alpha_3 y_3$ increases by $t$ and $\alpha_2 y_2$ decreases by $t$. Since $y_2 = -1$, both multipliers "
-            "increase, and neither reaches a limit. The multipliers are now {}.",
-            vector(after),
+            "increase, and neither reaches a limit. The multipliers are now {multipliers}.",
+            multipliers=vector(after),
         ),
     )
 
@@ -517,9 +520,7 @@ EXERCISES = [
         form=ListOf(Number(decimals=3)),
         labels=["gamma = 0.01", "gamma = 0.3", "gamma = 10"],
         mistakes={
-            **measured_on_training_rows(
-                try_widths, "validation", why="where a large gamma looks better than it is"
-            ),
+            **measured_on_training_rows(try_widths, "validation"),
             "The columns were not standardised, so PRF alone determines the distances.": unscaled_widths,
         },
     ),

@@ -1,4 +1,4 @@
-"""Figures for the support vector machine: the street between two classes, SMO's steps and a kernel's scores."""
+"""Figures for the support vector machine: the margin between two classes, SMO's steps and a kernel's scores."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,8 +13,9 @@ from dmlib.classification.svm import SVM
 from dmlib.plots.display import step_through
 from dmlib.plots.plane import mesh, scatter_classes
 from dmlib.plots.style import GREY, INK, colour, figure, legend_below, legend_beside, marker, tint
+from dmlib.text.messages import message
 
-STREET = tint(GREY, 0.22)
+MARGIN = tint(GREY, 0.22)
 SCORE_LINES: Any = {"levels": [-1, 0, 1], "colors": [GREY, INK, GREY], "linestyles": ["--", "-", "--"]}
 
 
@@ -36,25 +37,25 @@ def points(X: Any, y: Any, *, ax: Axes | None = None, **scatter: Any) -> Axes:
 def street(X: Any, y: Any, w: Any, b: float, *, rings: Any = None, **options: Any) -> Axes:
     """The band where ``w @ x + b`` is from -1 to 1, for labels ``y`` of -1 and +1.
 
-    A point that is not clear of the band gets a ring, and a line to its own edge if it trespasses. With
-    ``rings``, a mask, those points get the rings instead, and there are no lines.
+    A point that is not outside the band gets a ring, and a segment to its margin line if it has slack. With
+    ``rings``, a mask, those points get the rings instead, and there are no segments.
     """
     ax, X, y, w = points(X, y, **options), np.asarray(X, float), np.asarray(y), np.asarray(w, float)
     if not w.any():
         return ax
     across, up, _ = mesh(ax, 2)
-    scores, reach = w[0] * across + w[1] * up + b, y * (X @ w + b)
-    ax.contourf(across, up, scores, levels=[-1, 1], colors=[STREET], zorder=0)
+    scores, signed = w[0] * across + w[1] * up + b, y * (X @ w + b)
+    ax.contourf(across, up, scores, levels=[-1, 1], colors=[MARGIN], zorder=0)
     ax.contour(across, up, scores, linewidths=[1, 1.8, 1], zorder=0.5, **SCORE_LINES)
-    _ring(ax, X[reach < 1 + 1e-6 if rings is None else rings])
-    for i in np.flatnonzero((rings is None) & (reach < 1 - 1e-6)):
-        edge = X[i] + y[i] * (1 - reach[i]) * w / (w @ w)
+    _ring(ax, X[signed < 1 + 1e-6 if rings is None else rings])
+    for i in np.flatnonzero((rings is None) & (signed < 1 - 1e-6)):
+        edge = X[i] + y[i] * (1 - signed[i]) * w / (w @ w)
         ax.plot(*np.transpose([X[i], edge]), color=colour(int(y[i] > 0)), zorder=0.8)
     return ax
 
 
 def anatomy(X: Any, y: Any, w: np.ndarray, b: float) -> Axes:
-    """The street, with the scores of its three lines, the direction of ``w`` and the margin marked."""
+    """The margin, with the scores of its three lines, the direction of ``w`` and the width marked."""
     ax = figure(height=4.1)
     street(X, y, w, b, ax=ax, legend=False)
     left, right = ax.get_xlim()
@@ -62,24 +63,24 @@ def anatomy(X: Any, y: Any, w: np.ndarray, b: float) -> Axes:
     def on_line(score: float, across: float) -> np.ndarray:
         return np.array([across, (score - b - w[0] * across) / w[1]])
 
-    for score, name in {-1: "f = −1", 0: "f = 0: the\nboundary", 1: "f = +1"}.items():
+    for score, name in {-1: "f = −1", 0: message("f = 0: the\nboundary"), 1: "f = +1"}.items():
         ax.text(right + 0.1, on_line(score, right)[1], name, va="center")
     foot, edge = on_line(0, left + 1), on_line(-1, right - 0.5)
     ax.annotate("", foot + w, foot, arrowprops={"arrowstyle": "-|>", "color": INK, "lw": 2, "shrinkA": 0})
     ax.text(*(foot + w / 3 + 0.15), "$w$")
     span = {"arrowstyle": "<->", "color": INK, "shrinkA": 0, "shrinkB": 0}
     ax.annotate("", edge + 2 * w / (w @ w), edge, arrowprops=span)
-    ax.text(*(edge - [0.1, 0.35]), "margin\n$2/\\|w\\|$", ha="center", va="top")
+    ax.text(*(edge - [0.1, 0.35]), message("margin") + "\n$2/\\|w\\|$", ha="center", va="top")
     return ax
 
 
-def _asks(ax: Axes, dual: Dual, y: np.ndarray) -> None:
-    """The intercept that each row asks for: a floor points up, and a ceiling down."""
-    numbers, floor, ceiling = np.arange(1, len(y) + 1), dual.lower_bounds().max(), dual.upper_bounds().min()
-    ax.axhspan(ceiling, floor, color=tint(colour(4), 0.4), label="gap")
+def _bounds(ax: Axes, dual: Dual, y: np.ndarray) -> None:
+    """The bound that each row puts on the intercept. The arrow of a lower bound points up."""
+    numbers, lower, upper = np.arange(1, len(y) + 1), dual.lower_bounds().max(), dual.upper_bounds().min()
+    ax.axhspan(upper, lower, color=tint(colour(4), 0.4), label=message("violation"))
     for limits, arrow, name in (
-        (dual.lower_bounds(), 1, "b at least"),
-        (dual.upper_bounds(), -1, "b at most"),
+        (dual.lower_bounds(), 1, message("b at least")),
+        (dual.upper_bounds(), -1, message("b at most")),
     ):
         shown = np.isfinite(limits)
         shape = r"$\uparrow$" if arrow > 0 else r"$\downarrow$"
@@ -87,15 +88,20 @@ def _asks(ax: Axes, dual: Dual, y: np.ndarray) -> None:
     for k, sign in enumerate((-1, 1)):
         ax.scatter(numbers[y == sign], dual.b[y == sign], color=colour(k), marker=marker(k), zorder=3)
     middle = dual.intercept()
-    ax.set(xlabel="row", ylabel="intercept asked for", xticks=numbers, ylim=(middle - 2.1, middle + 2.1))
+    ax.set(
+        xlabel=message("row"),
+        ylabel=message("bound on the intercept"),
+        xticks=numbers,
+        ylim=(middle - 2.1, middle + 2.1),
+    )
     legend_below(ax)
 
 
 def smo_steps(model: SVM, steps: int, alt: str) -> None:
     """Step through a linear fit to two columns: the start, SMO's first steps, and the solution."""
-    machine, nobody = model.machines_[0], np.arange(0)
+    machine, no_rows = model.machines_[0], np.arange(0)
     X, y = model.X_[machine.rows], machine.y
-    states = [State(np.zeros(len(y)), nobody), *machine.first_steps[:steps], State(machine.alpha_y, nobody)]
+    states = [State(np.zeros(len(y)), no_rows), *machine.first_steps[:steps], State(machine.alpha_y, no_rows)]
 
     def draw(state: State) -> str:
         dual, w = Dual.start(y, model.C), state.alpha_y @ X
@@ -104,13 +110,16 @@ def smo_steps(model: SVM, steps: int, alt: str) -> None:
         street(X, y, w, dual.intercept(), rings=state.alpha_y != 0, ax=left, legend=False)
         if len(state.moved) == 2:
             left.plot(*X[state.moved].T, color=colour(2), zorder=0.8)
-        _asks(right, dual, y)
-        moved = f"Rows {' and '.join(map(str, state.moved + 1))} moved."
-        event = moved if len(state.moved) else "Some steps later, the solution." if w.any() else "The start."
-        multipliers = ", ".join(
-            f"α{i + 1} = {abs(state.alpha_y[i]):.3f}" for i in np.flatnonzero(state.alpha_y)
-        )
-        return f"{event} {multipliers or 'Every α is 0'}. The gap is {max(dual.violation(), 0):z.3f}."
+        _bounds(right, dual, y)
+        if len(state.moved):
+            event = message("Updated rows: {rows}.", rows=", ".join(map(str, state.moved + 1)))
+        else:
+            event = message(
+                "This is the solution, some steps later." if w.any() else "At the start, every α is 0."
+            )
+        multipliers = [f"α{i + 1} = {abs(state.alpha_y[i]):.3f}." for i in np.flatnonzero(state.alpha_y)]
+        violation = message("The largest violation is {size:z.3f}.", size=max(dual.violation(), 0))
+        return " ".join([event, *multipliers, violation])
 
     step_through(states, draw, alt, still=2)
 
@@ -125,9 +134,9 @@ def lift(x: np.ndarray, y: Sequence[int], w: np.ndarray, b: float) -> None:
     right.plot(across, -(b + w[0] * across) / w[1], color=INK)
     for cut in np.roots([w[1], w[0], b]):
         left.axvline(cut, color=INK, ymin=0.35, ymax=0.65)
-    left.set(yticks=[], title="One attribute: two cuts")
+    left.set(yticks=[], title=message("With x: two thresholds"))
     left.spines["left"].set_visible(False)
-    right.set_title("Add its square: one line")
+    right.set_title(message("With x and x²: one line"))
     legend_below(right)
 
 

@@ -28,7 +28,7 @@ def test_the_hard_margin_is_worked_out():
         "= -1 - 3.5 = -4.5",
         "= 1.7889",
         "x_2 = 0.5 x_1 + 5.5",
-        "objective is 0.625 and the dual's is 0.625",
+        "primal objective is 0.625, and the dual objective is 0.625",
     ]:
         assert line in text
 
@@ -40,7 +40,7 @@ def test_the_soft_margin_is_worked_out():
         "(-0.5714, 0.8571)",
         "= -3.2857",
         "6 -1.2857 2.2857 misclassified 7 0.7143 0.2857 inside the margin 8 1 0 on its margin line",
-        "objective is 3.102 and the dual's is 3.102",
+        "primal objective is 3.102, and the dual objective is 3.102",
     ]:
         assert line in text
 
@@ -72,7 +72,7 @@ def test_tied_votes_are_explained():
 
 def test_a_fit_with_no_margin_or_no_free_row_is_explained():
     text = words(explain(SVM().fit([[1], [1]], ["a", "b"])))
-    assert "Halfway" in text and "The margin is" not in text
+    assert "halfway" in text and "The margin is" not in text
 
 
 def test_an_unfinished_fit_says_so():
