@@ -16,7 +16,7 @@ from dmlib.classification.collinearity import factorise
 from dmlib.classification.neighbours import NeighbourModel
 from dmlib.engines.jacobian import Curve, jacobian, least_squares_step
 from dmlib.numerics import deviations
-from dmlib.validation import check_count, matrix, numeric_input, targets
+from dmlib.validation import TableLike, check_count, matrix, numeric_input, targets
 
 __all__ = ["CurveFit", "KNNRegressor", "LinearRegression", "fit_curve"]
 
@@ -35,7 +35,7 @@ class LinearRegression(RegressorMixin, BaseEstimator):
     0.5 [2.5]
     """
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: TableLike, y: ArrayLike) -> Self:
         """Solve the normal equations for the weights, and then find the intercept."""
         self.points_ = numeric_input(self, X, fitting=True).copy()
         self.targets_ = targets(y, len(self.points_))
@@ -56,7 +56,7 @@ class LinearRegression(RegressorMixin, BaseEstimator):
         self.intercept_ = float(y_mean - means @ self.coef_)
         return self
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
+    def predict(self, X: TableLike) -> np.ndarray:
         r""":math:`b + w \cdot x` for each row."""
         return numeric_input(self, X, fitting=False) @ self.coef_ + self.intercept_
 
@@ -69,20 +69,20 @@ class KNNRegressor(RegressorMixin, NeighbourModel):
     array([15.])
     """
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Keep the rows and their targets."""
+    def fit(self, X: TableLike, y: ArrayLike) -> Self:
+        """Store the rows and their targets."""
         points = numeric_input(self, X, fitting=True)
         values = targets(y, len(points))
-        self._remember(X, points)
+        self._store(X, points)
         self.targets_ = values
         return self
 
-    def predict(self, X: ArrayLike) -> np.ndarray:
+    def predict(self, X: TableLike) -> np.ndarray:
         """The neighbours' targets, averaged by their votes."""
         queries = self._queries(X)
         predicted = np.empty(len(queries))
-        for near in self._neighbourhoods(queries):
-            predicted[near.queries] = (near.votes * self.targets_[near.rows]).sum(1) / near.votes.sum(1)
+        for near, votes in self._voters(queries):
+            predicted[near.queries] = (votes * self.targets_[near.rows]).sum(axis=1) / votes.sum(axis=1)
         return predicted
 
 

@@ -18,7 +18,7 @@ from dmlib.engines.split_search import check_search_size
 from dmlib.engines.tree_columns import Sample, new_rows, training_rows
 from dmlib.engines.tree_levels import Level
 from dmlib.numerics import TIE, first_best, last, shares_of, softmax
-from dmlib.validation import check_choice, check_count, check_number
+from dmlib.validation import TableLike, check_choice, check_count, check_number
 
 MIN_WEIGHT = 1e-200  # a row's weight never underflows to zero, so a later round can still raise it
 MIN_ERROR = 1e-10  # replaces the error of a perfect tree, whose weight would be infinite
@@ -98,7 +98,7 @@ class AdaBoost(TreeEnsemble):
             # 3. Give more weight to the rows that it misclassified.
             weight = reweigh(weight, wrong, alpha)
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: TableLike, y: ArrayLike) -> Self:
         """Run the rounds, starting from equal weights."""
         check_count("n_estimators", self.n_estimators)
         check_number("learning_rate", self.learning_rate, 0, 1, above=True)
@@ -120,7 +120,7 @@ class AdaBoost(TreeEnsemble):
             weight = reweigh(weight, wrong, alpha) if wrong.any() else weight
             yield weight
 
-    def _staged_votes(self, X: ArrayLike) -> Iterator[np.ndarray]:
+    def _staged_votes(self, X: TableLike) -> Iterator[np.ndarray]:
         rows = new_rows(self, X)
         votes = np.zeros((len(rows), len(self.classes_)))
         one_hot = np.eye(len(self.classes_))
@@ -128,15 +128,15 @@ class AdaBoost(TreeEnsemble):
             votes += (alpha * one_hot).take(predicted_classes(model.tree_, rows), axis=0)
             yield votes
 
-    def votes(self, X: ArrayLike) -> np.ndarray:
+    def votes(self, X: TableLike) -> np.ndarray:
         """For each row and class, the total weight of the trees that choose that class."""
         return last(self._staged_votes(X))
 
-    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+    def predict_proba(self, X: TableLike) -> np.ndarray:
         """Probabilities in proportion to the exponential of the votes, which minimise the exponential loss."""
         return softmax(self.votes(X))
 
-    def staged_predict(self, X: ArrayLike) -> Iterator[np.ndarray]:
+    def staged_predict(self, X: TableLike) -> Iterator[np.ndarray]:
         """The predictions after each round."""
         return (self.classes_[first_best(votes)] for votes in self._staged_votes(X))
 

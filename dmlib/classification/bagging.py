@@ -18,7 +18,7 @@ from dmlib.engines.split_search import check_search_size, roots_in_batches
 from dmlib.engines.tree_columns import Sample, new_rows, training_rows
 from dmlib.engines.tree_levels import Level, Splits
 from dmlib.numerics import first_best, shares_of
-from dmlib.validation import check_choice, check_count
+from dmlib.validation import TableLike, check_choice, check_count
 
 
 def bootstrap(n: int, rng: RandomState) -> np.ndarray:
@@ -60,7 +60,7 @@ class Bagging(TreeEnsemble):
         self.oob_score = oob_score
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: TableLike, y: ArrayLike) -> Self:
         """Draw the bootstrap samples, and grow a tree on each."""
         check_count("n_estimators", self.n_estimators)
         check_choice("criterion", self.criterion, CRITERIA)
@@ -106,15 +106,15 @@ class Bagging(TreeEnsemble):
         self.oob_score_ = float((first_best(votes) == y)[n_voters > 0].mean())
         self.oob_error_ = 1 - self.oob_score_
 
-    def _votes_of_each_tree(self, X: ArrayLike) -> Iterator[np.ndarray]:
+    def _votes_of_each_tree(self, X: TableLike) -> Iterator[np.ndarray]:
         rows = new_rows(self, X)
         return (model.tree_.proportions.take(model.tree_.leaves(rows), axis=0) for model in self.estimators_)
 
-    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+    def predict_proba(self, X: TableLike) -> np.ndarray:
         """The mean of the trees' class proportions."""
         return np.asarray(sum(self._votes_of_each_tree(X))) / len(self.estimators_)
 
-    def staged_predict(self, X: ArrayLike) -> Iterator[np.ndarray]:
+    def staged_predict(self, X: TableLike) -> Iterator[np.ndarray]:
         """The predictions of the first tree, of the first two, and so on."""
         return (self.classes_[first_best(total)] for total in accumulate(self._votes_of_each_tree(X)))
 

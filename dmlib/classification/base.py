@@ -1,11 +1,11 @@
 """What all the classifiers have in common."""
 
-from typing import Any
-
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
 
 from dmlib.numerics import first_best
+from dmlib.validation import TableLike
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
@@ -13,28 +13,28 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     classes_: np.ndarray
 
-    def scores(self, X: Any) -> np.ndarray:
+    def scores(self, X: TableLike) -> np.ndarray:
         """What ``predict`` compares, with a column for each class: here, the probabilities."""
         return self.predict_proba(X)
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: TableLike) -> np.ndarray:
         """The class with the highest score. A tie goes to the one that comes first in ``classes_``."""
         best = first_best(self.scores(X))
         return self.classes_[best]
 
-    def _allows_gaps(self) -> bool:
+    def _allows_missing_values(self) -> bool:
         return False
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = self._allows_gaps()
+        tags.input_tags.allow_nan = self._allows_missing_values()
         return tags
 
 
 class DecisionClassifier(Classifier):
-    """A classifier with a ``decision_function``: with two classes, one number that speaks for the second."""
+    """A classifier with a ``decision_function``: with two classes, one number, which is positive for the second."""
 
-    def scores(self, X: Any) -> np.ndarray:
+    def scores(self, X: TableLike) -> np.ndarray:
         """The decision function, with a column for each class. Of two classes, the first scores 0."""
         values = self.decision_function(X)
         return values if values.ndim == 2 else np.array([np.zeros_like(values), values]).T

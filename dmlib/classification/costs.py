@@ -4,40 +4,42 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import clone
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import check_is_fitted
 
 from dmlib.classification.base import Classifier
 from dmlib.classification.trees.base import TreeClassifier
 from dmlib.classification.trees.rules import Rule
 from dmlib.text.messages import message
-from dmlib.validation import check_number
+from dmlib.validation import TableLike, check_number
 
 
 class MinimumCost(Classifier):
-    r"""Fits ``estimator``, and answers the class with the lowest expected cost.
+    r"""Fits ``estimator``, and predicts the class with the lowest expected cost.
 
     ``costs`` gives the cost :math:`c_k` of misclassifying a row of each class; a class that it omits costs 1.
-    Answering :math:`k` is expected to cost :math:`\sum_{j \ne k} c_j P(j \mid x)`, so the class with the largest
-    :math:`c_k P(k \mid x)` wins. A tie goes to the first class. With two classes, the second is answered when
+    Predicting :math:`k` is expected to cost :math:`\sum_{j \ne k} c_j P(j \mid x)`, so the class with the largest
+    :math:`c_k P(k \mid x)` wins. A tie goes to the first class. With two classes, the second is predicted when
     its probability is above :math:`c_1 / (c_1 + c_2)`. The fitted model is ``estimator_``.
 
-    >>> from dmlib.classification import DecisionTree
+    >>> from dmlib.classification import DecisionTree, MinimumCost
     >>> X, y = [[0]] * 4 + [[1]] * 3, ["no"] * 6 + ["yes"]
     >>> MinimumCost(DecisionTree(), {"yes": 3}).fit(X, y).rules()
     [IF x1 ≤ 0.5 THEN no (4 of 4), IF x1 > 0.5 THEN yes (1 of 3)]
     """
 
-    def __init__(self, estimator: Any, costs: Mapping[Any, float] | None = None) -> None:
+    def __init__(self, estimator: BaseEstimator, costs: Mapping[Any, float] | None = None) -> None:
         self.estimator = estimator
         self.costs = costs
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: TableLike, y: ArrayLike) -> Self:
         """Fit the estimator as usual: the costs change only the decision."""
         if not hasattr(self.estimator, "predict_proba"):
             template = "{model} gives no probabilities, so it cannot decide by expected cost."
             raise ValueError(message(template, model=type(self.estimator).__name__))
-        fitted, costs = clone(self.estimator).fit(X, y), self.costs or {}
+        fitted = clone(self.estimator).fit(X, y)
+        costs = self.costs or {}
         for label, cost in costs.items():
             check_number("A cost", cost, 0, np.finfo(float).max, above=True)
             if label not in list(fitted.classes_):
@@ -45,7 +47,8 @@ class MinimumCost(Classifier):
                     "There is a cost for {label!r}, but the classes of the training rows are {classes}."
                 )
                 raise ValueError(message(template, label=label, classes=fitted.classes_.tolist()))
-        self.estimator_, self.classes_ = fitted, fitted.classes_
+        self.estimator_ = fitted
+        self.classes_ = fitted.classes_
         self.costs_ = np.array([costs.get(label, 1) for label in self.classes_], dtype=float)
         return self
 
@@ -57,12 +60,12 @@ class MinimumCost(Classifier):
     def feature_names_in_(self) -> np.ndarray:
         return self.estimator_.feature_names_in_
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: TableLike) -> np.ndarray:
         """The estimator's probabilities, unchanged."""
         check_is_fitted(self)
         return self.estimator_.predict_proba(X)
 
-    def scores(self, X: Any) -> np.ndarray:
+    def scores(self, X: TableLike) -> np.ndarray:
         """Each class's probability times its cost."""
         return self.predict_proba(X) * self.costs_
 

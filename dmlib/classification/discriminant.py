@@ -12,7 +12,7 @@ from dmlib.classification.collinearity import factorise, varying_columns
 from dmlib.engines.covariance import Covariance
 from dmlib.numerics import deviations, first_best, softmax
 from dmlib.text.messages import message
-from dmlib.validation import check_number, class_codes, class_priors, column_names, numeric_input
+from dmlib.validation import TableLike, check_number, class_codes, class_priors, column_names, numeric_input
 
 
 class Discriminant(Classifier):
@@ -24,7 +24,7 @@ class Discriminant(Classifier):
         self.priors = priors
         self.shrinkage = shrinkage
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: TableLike, y: ArrayLike) -> Self:
         """Estimate the priors, the class means and the covariance."""
         check_number("shrinkage", self.shrinkage, 0, 1)
         X = numeric_input(self, X, fitting=True)
@@ -62,7 +62,7 @@ class Discriminant(Classifier):
             name = column_names(self)[self.columns_[covariance.redundant[0]]]
             raise ValueError(message(template, name=name, **slots))
 
-    def squared_distances(self, X: ArrayLike) -> np.ndarray:
+    def squared_distances(self, X: TableLike) -> np.ndarray:
         """The squared Mahalanobis distance from each row to each class's mean."""
         X = numeric_input(self, X, fitting=False)[:, self.columns_]
         distances = []
@@ -71,13 +71,13 @@ class Discriminant(Classifier):
             distances.append(np.einsum("ij,ij->i", whitened, whitened))
         return np.array(distances).T
 
-    def scores(self, X: ArrayLike) -> np.ndarray:
+    def scores(self, X: TableLike) -> np.ndarray:
         """The logarithm of prior × density for each class, without the terms that all classes have in common."""
         distances = self.squared_distances(X)
         with np.errstate(divide="ignore"):
             return np.log(self.priors_) - distances / 2
 
-    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+    def predict_proba(self, X: TableLike) -> np.ndarray:
         """The posterior of each class."""
         return softmax(self.scores(X))
 
@@ -129,7 +129,7 @@ class LinearDiscriminant(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Disc
         self.explained_variance_ratio_ = sd[:n_directions] ** 2 / (sd @ sd or 1)
         self._n_features_out = n_directions
 
-    def transform(self, X: ArrayLike) -> np.ndarray:
+    def transform(self, X: TableLike) -> np.ndarray:
         """Each row's coordinates along Fisher's directions, of which there are at most :math:`K - 1`."""
         X = numeric_input(self, X, fitting=False)[:, self.columns_]
         return (X - self.priors_ @ self.means_) @ self.scalings_
@@ -165,6 +165,6 @@ class QuadraticDiscriminant(Discriminant):
         """The covariance of each class."""
         return np.array([S.matrix() for S in self.class_covariances_])
 
-    def scores(self, X: ArrayLike) -> np.ndarray:
+    def scores(self, X: TableLike) -> np.ndarray:
         """The logarithm of prior × density for each class, without the constant that all have in common."""
         return super().scores(X) - self.log_determinants_ / 2

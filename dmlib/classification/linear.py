@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from dmlib.classification.base import DecisionClassifier
 from dmlib.classification.collinearity import factorise
 from dmlib.numerics import deviations
-from dmlib.validation import check_choice, class_codes, numeric_input
+from dmlib.validation import TableLike, check_choice, class_codes, numeric_input
 
 # The numbers that stand for "not this class" and "this class".
 CODINGS = {"0/1": (0, 1), "-1/+1": (-1, 1)}
@@ -27,13 +27,13 @@ class LinearClassifier(DecisionClassifier):
         self.coef_ = np.zeros((len(weights), self.n_features_in_))
         self.coef_[:, self.columns_] = weights
 
-    def weighted_sum(self, X: ArrayLike) -> np.ndarray:
+    def weighted_sum(self, X: TableLike) -> np.ndarray:
         r""":math:`b + w \cdot x` for each row: one number with two classes, else one for each class."""
         X = numeric_input(self, X, fitting=False)
         sums = (self.coef_ @ X.T).T + self.intercept_
         return sums[:, 0] if len(self.classes_) == 2 else sums
 
-    def decision_function(self, X: ArrayLike) -> np.ndarray:
+    def decision_function(self, X: TableLike) -> np.ndarray:
         """The weighted sum minus its threshold: with two classes, positive for the second."""
         return self.weighted_sum(X) - self.threshold_
 
@@ -55,7 +55,7 @@ class LeastSquaresClassifier(LinearClassifier):
     def __init__(self, coding: str = "0/1") -> None:
         self.coding = coding
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: TableLike, y: ArrayLike) -> Self:
         """Solve the normal equations, on centred columns so that the intercept drops out."""
         check_choice("coding", self.coding, CODINGS)
         X = numeric_input(self, X, fitting=True)

@@ -18,7 +18,7 @@ from dmlib.classification.newton import State, inverse, newton_steps
 from dmlib.engines.design_matrix import design_matrix
 from dmlib.engines.factorisation import Factorisation
 from dmlib.numerics import deviations, softmax
-from dmlib.validation import check_count, check_number, class_codes, column_names, numeric_input
+from dmlib.validation import TableLike, check_count, check_number, class_codes, column_names, numeric_input
 
 MAX_WEIGHTS = 3000
 # When the likelihood has stopped increasing, a step that still changes a log-odds by this much shows separation.
@@ -51,7 +51,7 @@ class LogisticRegression(LinearClassifier):
         self.C = C
         self.max_iter = max_iter
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: TableLike, y: ArrayLike) -> Self:
         """Take Newton steps from weights of zero."""
         check_number("C", self.C, 0, above=True)
         check_count("max_iter", self.max_iter)
@@ -135,7 +135,7 @@ class LogisticRegression(LinearClassifier):
             variances = (to_columns @ inverse(final.information) * to_columns).sum(axis=1)
             self.standard_errors_ = np.sqrt(variances).reshape(final.weights.shape)
 
-    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+    def predict_proba(self, X: TableLike) -> np.ndarray:
         """The probability of each class."""
         return softmax(self.scores(X))
 

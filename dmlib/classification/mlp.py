@@ -1,20 +1,30 @@
 """The multilayer perceptron (lecture 2)."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import log_expit
 from sklearn.utils import check_random_state
 
 from dmlib.classification.base import Classifier
 from dmlib.classification.network import LOSSES, Backpropagation, Network
 from dmlib.numerics import last, softmax
-from dmlib.validation import check_choice, check_count, check_number, class_codes, column_names, numeric_input
+from dmlib.text.messages import message
+from dmlib.validation import (
+    TableLike,
+    check_choice,
+    check_count,
+    check_number,
+    class_codes,
+    column_names,
+    numeric_input,
+)
 
-LARGE_INPUT = 10  # inputs that are typically larger put a logistic neuron on its flat ends
+LARGE_INPUT = 10  # larger inputs saturate a logistic neuron: its slope is almost 0
 
 
 @dataclass(frozen=True)
@@ -33,13 +43,14 @@ def _last_net_input(network: Network, X: np.ndarray) -> np.ndarray:
 class MLP(Classifier):
     r"""Layers of logistic neurons, trained by backpropagation: :math:`w_{ij} \mathrel{+}= l\,Err_j\,O_i`.
 
-    Two classes share one output, whose target is 1 for the second of ``classes_``; more classes get an output
+    Two classes have one output, whose target is 1 for the second of ``classes_``; more classes get an output
     each. The largest output wins, and a tie goes to the first class. Standardise the columns first.
 
     Training makes exactly ``max_iter`` passes over the rows, at the constant rate ``learning_rate_init``. Each
-    step averages the changes that ``batch_size`` rows ask for. The lecture's algorithm is
+    step averages the updates of ``batch_size`` rows. The lecture's algorithm is
     ``MLP(loss="squared_error", batch_size=1, shuffle=False)``; the default, ``"log_loss"``, learns faster.
 
+    >>> from dmlib.classification import MLP
     >>> X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
     >>> MLP(batch_size=1, max_iter=500).fit(X, y).predict(X)
     array([0, 1, 1, 0])
@@ -51,14 +62,14 @@ class MLP(Classifier):
 
     def __init__(
         self,
-        hidden_layer_sizes: Any = (10,),
+        hidden_layer_sizes: int | Sequence[int] = (10,),
         *,
         loss: str = "log_loss",
         learning_rate_init: float = 0.5,
         batch_size: int = 32,
         max_iter: int = 200,
         shuffle: bool = True,
-        random_state: Any = 0,
+        random_state: int | np.random.RandomState | None = 0,
     ) -> None:
         self.hidden_layer_sizes = hidden_layer_sizes
         self.loss = loss
@@ -68,19 +79,22 @@ class MLP(Classifier):
         self.shuffle = shuffle
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: TableLike, y: ArrayLike) -> Self:
         """Train from new random weights."""
         last(self.epochs(X, y))
         return self
 
-    def epochs(self, X: Any, y: Any) -> Iterator[Epoch]:
+    def epochs(self, X: TableLike, y: ArrayLike) -> Iterator[Epoch]:
         """Train as ``fit`` does, pausing before the first pass and after each. The model can predict meanwhile."""
-        hidden, rng = self._checked_layers(), check_random_state(self.random_state)
+        hidden = self._checked_layers()
+        rng = check_random_state(self.random_state)
         X = numeric_input(self, X, fitting=True)
         self.classes_, codes = class_codes(y, len(X))
         self._warn_if_unscaled(X)
-        targets = np.eye(len(self.classes_))[codes, int(len(self.classes_) == 2) :]
-        self.network_, self.loss_curve_ = Network.random([X.shape[1], *hidden, targets.shape[1]], rng), []
+        one_hot = np.eye(len(self.classes_))[codes]
+        targets = one_hot[:, 1:] if len(self.classes_) == 2 else one_hot
+        self.network_ = Network.random([X.shape[1], *hidden, targets.shape[1]], rng)
+        self.loss_curve_ = []
         yield Epoch(0, self.network_, self._mean_loss(X, targets))
         for number in range(1, self.max_iter + 1):
             order = rng.permutation(len(X)) if self.shuffle else np.arange(len(X))
@@ -116,10 +130,13 @@ class MLP(Classifier):
         sizes = np.abs(X).mean(axis=0)
         if sizes.max() > LARGE_INPUT:
             name = column_names(self)[sizes.argmax()]
-            advice = "Put a StandardScaler before the MLP, or it may learn nothing."
-            warnings.warn(f"Column {name!r} has values of about {sizes.max():.4g}. {advice}", stacklevel=4)
+            template = (
+                "Column {name!r} has values of about {size:.4g}. "
+                "Put a StandardScaler before the MLP, or it may learn nothing."
+            )
+            warnings.warn(message(template, name=name, size=sizes.max()), stacklevel=4)
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: TableLike) -> np.ndarray:
         """The outputs, scaled to add up to 1. A single output is the probability of the second class."""
         X = numeric_input(self, X, fitting=False)
         net = _last_net_input(self.network_, X)

@@ -1,18 +1,28 @@
 """The naive Bayes classifier (aula 1)."""
 
+from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from dmlib.classification.attributes import Bells, Counts
+from dmlib.classification.attributes import Counts, Gaussians
 from dmlib.classification.base import Classifier
 from dmlib.numerics import softmax
-from dmlib.validation import check_number, class_codes, class_priors, is_categorical, matrix, mixed_input
+from dmlib.validation import (
+    TableLike,
+    check_number,
+    class_codes,
+    class_priors,
+    is_categorical,
+    matrix,
+    mixed_input,
+)
 
 
-def _measurements(table: pd.DataFrame, left_out: list[int]) -> np.ndarray:
-    """The table as floats, with nothing but gaps in the columns at the positions ``left_out``."""
+def _numeric_values(table: pd.DataFrame, left_out: list[int]) -> np.ndarray:
+    """The table as floats, with only missing values in the columns at the positions ``left_out``."""
     table = table.copy(deep=False)
     for j in left_out:
         table.isetitem(j, np.full(len(table), np.nan))
@@ -25,9 +35,11 @@ class NaiveBayes(Classifier):
     A text, ``category`` or boolean column is counted, with ``alpha`` added to every count (Laplace
     smoothing). A numeric column gets a Gaussian density in each class, with variance divisor :math:`n - 1`.
     A missing value, a category never seen in training and a constant numeric column are left out of the
-    product. ``priors``, a list or a dict by class, replaces the classes' shares of the training rows.
+    product. ``priors``, a list or a dict by class, replaces the classes' proportions of the training rows.
     A tie goes to the class that comes first in ``classes_``.
 
+    >>> import pandas as pd
+    >>> from dmlib.classification import NaiveBayes
     >>> from dmlib.datasets import tennis
     >>> X, y = tennis().drop(columns="play"), tennis()["play"]
     >>> day = pd.DataFrame([["rain", "hot", "high", False]], columns=X.columns)
@@ -36,72 +48,58 @@ class NaiveBayes(Classifier):
     """
 
     class_count_: np.ndarray
-    counts_: dict[int, Counts]  # by the column's position
-    bells_: Bells  # of every column; a counted one has no values here
+    counts_: dict[int, Counts]  # of the categorical columns, by position
+    gaussians_: Gaussians  # of every column; a categorical one has no values here
 
-    def __init__(self, alpha: float = 1, priors: Any = None) -> None:
+    def __init__(self, alpha: float = 1, priors: ArrayLike | Mapping | None = None) -> None:
         self.alpha = alpha
         self.priors = priors
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: TableLike, y: ArrayLike) -> Self:
         """Count the classes, and summarise each attribute within each class."""
         table = mixed_input(self, X, fitting=True)
-        return self._learn(table, *class_codes(y, len(table)), from_scratch=True)
+        classes, codes = class_codes(y, len(table))
+        return self._learn(table, classes, codes, is_first_batch=True)
 
-    def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
-        """Add rows to what was learnt, as if all had come at once. New classes and categories are welcome."""
-        from_scratch = not hasattr(self, "classes_")
-        table = mixed_input(self, X, fitting=from_scratch)
-        present, codes = class_codes(y, len(table), at_least=1)
-        known = present if classes is None else np.union1d(present, classes)
-        known = known if from_scratch else np.union1d(known, self.classes_)
-        return self._learn(table, known, np.searchsorted(known, present)[codes], from_scratch)
-
-    def _learn(self, table: pd.DataFrame, classes: np.ndarray, codes: np.ndarray, from_scratch: bool) -> Self:
+    def _learn(
+        self, table: pd.DataFrame, classes: np.ndarray, codes: np.ndarray, is_first_batch: bool
+    ) -> Self:
         check_number("alpha", self.alpha, 0, 1e12)
-        counted = self._counted(table, from_scratch)
-        counts = {j: Counts.of(table.iloc[:, j], codes, len(classes), self.alpha) for j in counted}
-        bells = Bells.of(_measurements(table, counted), codes, len(classes))
-        sizes = np.bincount(codes, minlength=len(classes))
-        if not from_scratch:
-            places = np.searchsorted(classes, self.classes_)
-            counts |= {j: counts[j].added_to(earlier, places) for j, earlier in self.counts_.items()}
-            bells = bells.added_to(self.bells_, places)
-            sizes[places] += self.class_count_
-        self.priors_ = class_priors(self.priors, classes, sizes)
-        self.classes_, self.class_count_, self.counts_, self.bells_ = classes, sizes, counts, bells
+        # 1. For the priors, count the rows of each class.
+        class_count = np.bincount(codes, minlength=len(classes))
+        # 2. For a categorical attribute, count each value in each class.
+        categorical = self._categorical_columns(table, is_first_batch)
+        counts = {j: Counts.of(table.iloc[:, j], codes, len(classes), self.alpha) for j in categorical}
+        # 3. For a numeric attribute, find the mean and the variance in each class.
+        gaussians = Gaussians.of(_numeric_values(table, categorical), codes, len(classes))
+
+        if not is_first_batch:
+            positions = np.searchsorted(classes, self.classes_)
+            class_count[positions] += self.class_count_
+            counts |= {j: counts[j].added_to(earlier, positions) for j, earlier in self.counts_.items()}
+            gaussians = gaussians.added_to(self.gaussians_, positions)
+        self.priors_ = class_priors(self.priors, classes, class_count)
+        self.classes_ = classes
+        self.class_count_ = class_count
+        self.counts_ = counts
+        self.gaussians_ = gaussians
         return self
 
-    def _counted(self, table: pd.DataFrame, from_scratch: bool) -> list[int]:
-        """The positions of the categorical columns. The first values that a column shows settle its kind."""
-        known = [] if from_scratch else list(self.counts_)
-        unsettled = set(range(table.shape[1]) if from_scratch else self._without_numbers()) - set(known)
-        columns = [(j, column) for j, (_, column) in enumerate(table.items()) if j in unsettled]
-        return known + [j for j, column in columns if is_categorical(column) and column.notna().any()]
-
-    def _without_numbers(self) -> list[int]:
-        return np.flatnonzero(~self.bells_.n.any(axis=0)).tolist()
-
-    @property
-    def attributes_(self) -> list[Any]:
-        """The summary of each column: counts of its values, or its bell curves."""
-        return [self.counts_.get(j) or self.bells_.only(j) for j in range(self.n_features_in_)]
-
-    def joint_log_probability(self, X: Any) -> np.ndarray:
+    def joint_log_probability(self, X: TableLike) -> np.ndarray:
         """The logarithm of prior × likelihood, a column for each class. A sum of logs cannot underflow."""
         table = mixed_input(self, X, fitting=False)
-        scores = self.bells_.log_densities(_measurements(table, self._without_numbers()))
+        scores = self.gaussians_.log_densities(_numeric_values(table, self._columns_without_numbers()))
         with np.errstate(divide="ignore"):
             scores += np.log(self.priors_)
         for j, counts in self.counts_.items():
             scores += counts.log_likelihood(table.iloc[:, j])
         return scores
 
-    def joint_probability(self, X: Any) -> np.ndarray:
+    def joint_probability(self, X: TableLike) -> np.ndarray:
         """Prior × likelihood, with the columns in the order of ``classes_``."""
         return np.exp(self.joint_log_probability(X))
 
-    def scores(self, X: Any) -> np.ndarray:
+    def scores(self, X: TableLike) -> np.ndarray:
         """The joint log probabilities, or an error if some row has no possible class."""
         scores = self.joint_log_probability(X)
         impossible = np.flatnonzero(np.isneginf(scores).all(axis=1))
@@ -112,9 +110,34 @@ class NaiveBayes(Classifier):
             )
         return scores
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: TableLike) -> np.ndarray:
         """The posterior of each class: the joint probabilities, scaled to add up to 1."""
         return softmax(self.scores(X))
 
-    def _allows_gaps(self) -> bool:
+    def partial_fit(self, X: TableLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
+        """Add rows to what was learnt, as if all had come at once. They may have new classes and categories."""
+        is_first_batch = not hasattr(self, "classes_")
+        table = mixed_input(self, X, fitting=is_first_batch)
+        present, codes = class_codes(y, len(table), at_least=1)
+        known = present if classes is None else np.union1d(present, classes)
+        known = known if is_first_batch else np.union1d(known, self.classes_)
+        return self._learn(table, known, np.searchsorted(known, present)[codes], is_first_batch)
+
+    @property
+    def attributes_(self) -> list[Any]:
+        """The summary of each column: the counts of its values, or its Gaussians."""
+        return [self.counts_.get(j) or self.gaussians_.only(j) for j in range(self.n_features_in_)]
+
+    def _categorical_columns(self, table: pd.DataFrame, is_first_batch: bool) -> list[int]:
+        """The positions of the categorical columns. A column's first known values decide whether it is one."""
+        known = [] if is_first_batch else list(self.counts_)
+        undecided = range(table.shape[1]) if is_first_batch else self._columns_without_numbers()
+        kinds = [dtype.kind for dtype in table.dtypes]
+        columns = {j: table.iloc[:, j] for j in undecided if j not in known and kinds[j] not in "iuf"}
+        return known + [j for j, column in columns.items() if is_categorical(column) and column.notna().any()]
+
+    def _columns_without_numbers(self) -> list[int]:
+        return np.flatnonzero(~self.gaussians_.n.any(axis=0)).tolist()
+
+    def _allows_missing_values(self) -> bool:
         return True

@@ -1,10 +1,11 @@
 """A network of logistic neurons, and one step of backpropagation (lecture 2)."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import expit
 
 from dmlib.validation import check_choice, check_number, matrix
@@ -28,13 +29,14 @@ class Backpropagation:
 class Network:
     """Layers of logistic neurons. ``weights[l][i][j]`` joins unit i of one layer to unit j of the next.
 
+    >>> from dmlib.classification import Network
     >>> neuron = Network(weights=[[[1], [-1]]], biases=[[0]])
     >>> neuron.learn([2, 2], [1], rate=1).after.weights[0]
     array([[ 1.25],
            [-0.75]])
     """
 
-    def __init__(self, weights: Any, biases: Any) -> None:
+    def __init__(self, weights: Iterable[ArrayLike], biases: Iterable[ArrayLike]) -> None:
         self.weights = [np.asarray(w, dtype=float) for w in weights]
         self.biases = [np.asarray(b, dtype=float) for b in biases]
 
@@ -60,18 +62,24 @@ class Network:
         return errors
 
     def _step(self, X: np.ndarray, targets: np.ndarray, rate: float, loss: str) -> Backpropagation:
+        # 1. Propagate the inputs forward.
         outputs = self.forward(X)
+        # 2. Propagate the errors backward.
         errors = self._backward(outputs, targets, loss)
-        share = rate / len(X)
-        weights = [w + share * (o.T @ e) for w, o, e in zip(self.weights, outputs, errors, strict=False)]
-        biases = [b + share * e.sum(axis=0) for b, e in zip(self.biases, errors, strict=True)]
+        # 3. Add rate × Err_j × O_i to each weight, and rate × Err_j to each bias, averaged over the rows.
+        mean_rate = rate / len(X)
+        weights = [w + mean_rate * (o.T @ e) for w, o, e in zip(self.weights, outputs, errors, strict=False)]
+        biases = [b + mean_rate * e.sum(axis=0) for b, e in zip(self.biases, errors, strict=True)]
         return Backpropagation(self, outputs, targets, errors, rate, loss, Network(weights, biases))
 
-    def learn(self, x: Any, target: Any, rate: float, loss: str = "squared_error") -> Backpropagation:
+    def learn(
+        self, x: ArrayLike, target: ArrayLike, rate: float, loss: str = "squared_error"
+    ) -> Backpropagation:
         """One step on one row, for ``explain`` to show. The new network is the result's ``after``."""
         check_number("rate", rate, 0, 1e6, above=True)
         check_choice("loss", loss, LOSSES)
-        X, targets = matrix(np.reshape(x, (1, -1))), matrix(np.reshape(target, (1, -1)))
+        X = matrix(np.reshape(x, (1, -1)))
+        targets = matrix(np.reshape(target, (1, -1)))
         sizes = [X.size, *(b.size for b in self.biases[:-1]), targets.size]
         shapes = list(pairwise(sizes))
         needed = shapes, [(size,) for size in sizes[1:]]

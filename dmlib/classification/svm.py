@@ -14,7 +14,15 @@ from dmlib.classification.kernels import KERNELS, Kernel
 from dmlib.classification.smo import Dual, State, smo
 from dmlib.engines.kernel_cache import KernelMatrix
 from dmlib.engines.working_set import rounded_to_limits
-from dmlib.validation import check_choice, check_count, check_limit, check_number, class_codes, numeric_input
+from dmlib.validation import (
+    TableLike,
+    check_choice,
+    check_count,
+    check_limit,
+    check_number,
+    class_codes,
+    numeric_input,
+)
 
 STEPS_RECORDED = 12  # for the explanation and the figures
 ON_BOUNDARY = 1e-9  # a score this small is 0, apart from rounding error
@@ -75,7 +83,7 @@ class SVM(DecisionClassifier):
         self.tol = tol
         self.max_iter = max_iter
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: TableLike, y: ArrayLike) -> Self:
         """Solve the dual problem for each pair of classes."""
         self._check_parameters()
         X = numeric_input(self, X, fitting=True)
@@ -136,7 +144,7 @@ class SVM(DecisionClassifier):
         # Since Σαy = 0, subtracting one row from all does not change w. It keeps more digits.
         return self.alpha_y_ @ (self.support_vectors_ - self.support_vectors_[:1])
 
-    def pair_scores(self, X: ArrayLike) -> np.ndarray:
+    def pair_scores(self, X: TableLike) -> np.ndarray:
         r"""The score :math:`\sum_i \alpha_i y_i K(x_i, x) + b` of each row, with a column for each machine."""
         X = numeric_input(self, X, fitting=False)
         if self.kernel_.name == "linear":
@@ -145,7 +153,7 @@ class SVM(DecisionClassifier):
             scores = self.kernel_.weighted_sum(X, self.support_vectors_, self.alpha_y_.T) + self.intercept_
         return np.where(abs(scores) < ON_BOUNDARY, 0, scores)
 
-    def tally(self, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    def tally(self, X: TableLike) -> tuple[np.ndarray, np.ndarray]:
         """For each row and class, the votes and the sum of the scores in its favour. A score of 0 splits a vote."""
         scores = self.pair_scores(X)
         votes = np.zeros((len(scores), len(self.classes_)))
@@ -156,7 +164,7 @@ class SVM(DecisionClassifier):
                 sums[:, k] += label * score
         return votes, sums
 
-    def decision_function(self, X: ArrayLike) -> np.ndarray:
+    def decision_function(self, X: TableLike) -> np.ndarray:
         """For two classes, each row's score. For more, each class's votes, plus a fraction that breaks ties."""
         votes, sums = self.tally(X)
         return sums[:, 1] if len(self.classes_) == 2 else votes + sums / (4 * (abs(sums) + 1))

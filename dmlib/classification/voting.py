@@ -1,14 +1,16 @@
 """A committee of any classifiers: the mode of their answers, or the mean of their probabilities (aula 7)."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import clone
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, clone
 from sklearn.utils import get_tags
 
 from dmlib.classification.base import Classifier
 from dmlib.numerics import shares_of
-from dmlib.validation import check_choice, checked_weights, class_codes, mixed_input
+from dmlib.validation import TableLike, check_choice, checked_weights, class_codes, mixed_input
 
 
 class Voting(Classifier):
@@ -18,9 +20,9 @@ class Voting(Classifier):
     With ``voting="hard"``, :math:`v_m(c)` is 1 for the member's class and 0 for the others, which gives the
     mode. With ``voting="soft"`` it is the member's probability, which gives the mean. ``weights``, one for each
     member, makes either a weighted one. A tie goes to the class that comes first in ``classes_``.
-    To tune a member in a grid search, give whole lists as the values of ``estimators``.
+    In a grid search, ``"CART__max_depth"`` is a parameter of the member named CART, and ``"CART"`` is the member.
 
-    >>> from dmlib.classification import ID3, DecisionTree, NaiveBayes
+    >>> from dmlib.classification import ID3, DecisionTree, NaiveBayes, Voting
     >>> from dmlib.datasets import tennis
     >>> X, y = tennis().drop(columns="play"), tennis()["play"]
     >>> committee = Voting([("Bayes", NaiveBayes()), ("ID3", ID3()), ("CART", DecisionTree())], weights=[2, 1, 1])
@@ -28,22 +30,20 @@ class Voting(Classifier):
     array([[1., 0.]])
     """
 
-    def __init__(self, estimators: Any, voting: str = "hard", weights: Any = None) -> None:
+    def __init__(
+        self,
+        estimators: Sequence[tuple[str, BaseEstimator]],
+        voting: str = "hard",
+        weights: ArrayLike | None = None,
+    ) -> None:
         self.estimators = estimators
         self.voting = voting
         self.weights = weights
 
-    def _members(self) -> dict[str, Any]:
-        pairs = self.estimators if isinstance(self.estimators, list | tuple) else []
-        named = {pair[0]: pair[1] for pair in pairs if isinstance(pair, tuple | list) and len(pair) == 2}
-        if not named or len(named) < len(pairs) or not all(hasattr(model, "fit") for model in named.values()):
-            raise ValueError("estimators must be a list of (name, classifier) pairs, with different names.")
-        return named
-
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: TableLike, y: ArrayLike) -> Self:
         """Fit a copy of each member. They are kept by name in ``named_estimators_``."""
         check_choice("voting", self.voting, ["hard", "soft"])
-        members = self._members()
+        members = self._checked_members()
         for name, model in members.items():
             if self.voting == "soft" and not hasattr(model, "predict_proba"):
                 raise ValueError(f"{name!r} gives no probabilities to average: use voting='hard'.")
@@ -52,7 +52,7 @@ class Voting(Classifier):
         self.named_estimators_ = {name: clone(m).fit(X, self.classes_[codes]) for name, m in members.items()}
         return self
 
-    def opinions(self, X: Any) -> np.ndarray:
+    def opinions(self, X: TableLike) -> np.ndarray:
         """What each member gives to each class for each row, in an array of members × rows × classes."""
         mixed_input(self, X, fitting=False)
         members = self.named_estimators_.values()
@@ -60,10 +60,47 @@ class Voting(Classifier):
             return np.array([model.predict_proba(X) for model in members])
         return np.array([np.asarray(model.predict(X))[:, None] == self.classes_ for model in members], float)
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """The weighted mean of the opinions. In a hard vote, that is each class's share of the votes."""
+    def predict_proba(self, X: TableLike) -> np.ndarray:
+        """The weighted mean of the members' opinions. In a hard vote, that is each class's proportion of the votes."""
         opinions = self.opinions(X)
         return np.tensordot(self.weights_, opinions, axes=1)
 
-    def _allows_gaps(self) -> bool:
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters. With ``deep``, also each member by its name, and its parameters as ``name__parameter``."""
+        parameters = super().get_params(deep=False)
+        if deep:
+            for name, model in self._tunable_members().items():
+                parameters[name] = model
+                parameters |= {f"{name}__{key}": value for key, value in model.get_params().items()}
+        return parameters
+
+    def set_params(self, **parameters: Any) -> Self:
+        """Set any of the parameters that :meth:`get_params` lists."""
+        self.estimators = parameters.pop("estimators", self.estimators)
+        replacements = {name: parameters.pop(name) for name in self._tunable_members() if name in parameters}
+        if replacements:
+            self.estimators = [(name, replacements.get(name, model)) for name, model in self.estimators]
+        return super().set_params(**parameters)
+
+    def _members(self) -> dict[str, BaseEstimator]:
+        pairs = self.estimators if isinstance(self.estimators, list | tuple) else []
+        pairs = [pair for pair in pairs if isinstance(pair, tuple | list) and len(pair) == 2]
+        return {name: model for name, model in pairs if hasattr(model, "fit")}
+
+    def _checked_members(self) -> dict[str, BaseEstimator]:
+        members = self._members()
+        if not members or len(members) < len(self.estimators):
+            raise ValueError("estimators must be a list of (name, classifier) pairs, with different names.")
+        return members
+
+    def _tunable_members(self) -> dict[str, BaseEstimator]:
+        """The members whose names cannot be mistaken for a parameter."""
+        own = super().get_params(deep=False)
+        return {
+            name: model
+            for name, model in self._members().items()
+            if name not in own and "__" not in str(name)
+        }
+
+    def _allows_missing_values(self) -> bool:
         return all(get_tags(model).input_tags.allow_nan for model in self._members().values())

@@ -10,7 +10,16 @@ from pandas.api.types import infer_dtype
 from sklearn.base import BaseEstimator
 
 from dmlib.features import Feature
-from dmlib.validation import checked_weights, class_codes, column_names, is_categorical, mixed_input, numbers
+from dmlib.validation import (
+    TableLike,
+    checked_weights,
+    class_codes,
+    column_names,
+    is_categorical,
+    matrix,
+    mixed_input,
+    numbers,
+)
 
 MISSING = 0  # the code of a missing value; the others count from 1
 
@@ -66,10 +75,12 @@ class Column:
 
 
 def _read(columns: list[Column], table: pd.DataFrame) -> np.ndarray:
+    if all(column.categories is None and column.edges is None for column in columns):
+        return np.ascontiguousarray(matrix(table, gaps=True))  # faster than one column at a time
     return np.column_stack([column.read(x) for column, (_, x) in zip(columns, table.items(), strict=True)])
 
 
-def new_rows(model: BaseEstimator, X: ArrayLike) -> np.ndarray:
+def new_rows(model: BaseEstimator, X: TableLike) -> np.ndarray:
     """Rows to predict, read as the model's training rows were."""
     table = mixed_input(model, X, fitting=False)
     return _read(model.columns_, table)
@@ -148,7 +159,7 @@ def _distinct_rows(y: np.ndarray, codes: np.ndarray, n_codes: np.ndarray) -> np.
 
 def training_rows(
     model: BaseEstimator,
-    X: ArrayLike,
+    X: TableLike,
     y: ArrayLike,
     sample_weight: ArrayLike | None = None,
     n_bins: int | None = None,
@@ -163,7 +174,10 @@ def training_rows(
         codes = codes[used]
         weight = weight[used]
     names = column_names(model)
-    columns = [Column.of(name, x, n_bins) for name, (_, x) in zip(names, table.items(), strict=True)]
+    columns = [
+        Column(name) if n_bins is None and dtype.kind in "iuf" else Column.of(name, table.iloc[:, j], n_bins)
+        for j, (name, dtype) in enumerate(zip(names, table.dtypes, strict=True))
+    ]
     sample = Sample.of(_read(columns, table), codes, weight, columns, len(classes))
     model.classes_ = classes
     model.columns_ = columns

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 
-from dmlib.classification.attributes import Bells, Counts
+from dmlib.classification.attributes import Counts, Gaussians
 from dmlib.classification.naive_bayes import NaiveBayes
 from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, cut_short, document
 from dmlib.text.notation import decimal, latex, ratio, significant
@@ -36,7 +36,7 @@ def _counts(name: str, attribute: Counts, classes: np.ndarray) -> Iterator[Block
     yield from cut_short(MOST_VALUES, len(attribute.values))
 
 
-def _bells(name: str, attribute: Bells, classes: np.ndarray) -> Iterator[Block]:
+def _gaussians(name: str, attribute: Gaussians, classes: np.ndarray) -> Iterator[Block]:
     if attribute.is_constant():
         yield Text("{name} is constant, so it is omitted.", name=name)
         return
@@ -67,12 +67,12 @@ def _fit(model: NaiveBayes) -> Document:
                 alpha=model.alpha,
             )
         )
-    if Bells in kinds:
+    if Gaussians in kinds:
         blocks.append(
             Text("A numeric attribute has a Gaussian density. The divisor of its variance is $n - 1$.")
         )
     for name, attribute in zip(column_names(model)[:MOST_ATTRIBUTES], model.attributes_, strict=False):
-        tables = _counts if isinstance(attribute, Counts) else _bells
+        tables = _counts if isinstance(attribute, Counts) else _gaussians
         blocks += tables(name, attribute, model.classes_)
     return document(blocks, _more_attributes(model.n_features_in_))
 
@@ -90,11 +90,11 @@ def _from_log(log_value: float) -> str:
     return f"{decimal(10**mantissa)}e{int(exponent):+d}"
 
 
-def _omission(name: str, attribute: Counts | Bells, value: pd.Series) -> Text | None:
+def _omission(name: str, attribute: Counts | Gaussians, value: pd.Series) -> Text | None:
     """The reason why an attribute has no factor in the product, if there is one."""
     if value.isna().all():
         return Text("{name} is omitted from the product, because its value is missing.", name=name)
-    if isinstance(attribute, Bells) and attribute.is_constant():
+    if isinstance(attribute, Gaussians) and attribute.is_constant():
         return Text(
             "{name} is omitted from the product, because it is constant in the training rows.", name=name
         )
@@ -103,9 +103,9 @@ def _omission(name: str, attribute: Counts | Bells, value: pd.Series) -> Text | 
     return None
 
 
-def _factors(attribute: Counts | Bells, value: pd.Series) -> list[str]:
+def _factors(attribute: Counts | Gaussians, value: pd.Series) -> list[str]:
     """The value's likelihood in each class: a fraction of counts, or a Gaussian density."""
-    if isinstance(attribute, Bells):
+    if isinstance(attribute, Gaussians):
         return [_from_log(log) for log in attribute.log_likelihood(value)[0]]
     numerators, denominators = attribute.fractions()
     return list(map(ratio, numerators[attribute.positions(value)[0]], denominators))
@@ -155,7 +155,7 @@ def _prediction(model: NaiveBayes, row: pd.DataFrame) -> Document:
         *_more_attributes(len(rows) - 1),
         *notes[:MOST_ATTRIBUTES],
     ]
-    if any(isinstance(attribute, Bells) for attribute in model.attributes_):
+    if any(isinstance(attribute, Gaussians) for attribute in model.attributes_):
         blocks.append(Text("For a numeric attribute, the likelihood is the Gaussian density of the class."))
     blocks.append(Step("Step 2. Multiply the numbers in each column"))
     for k, label in enumerate(model.classes_):

@@ -139,9 +139,9 @@ def _logistic(model: LogisticRegression) -> Any:
 
 @unscaled.register
 def _naive_bayes(model: NaiveBayes) -> Any:
-    old, scales = model.bells_, shifts_and_scales(model)[1]
+    old, scales = model.gaussians_, shifts_and_scales(model)[1]
     new = replace(old, means=in_units(model, old.means), squares=old.squares * scales**2)
-    return _converted(model, bells_=new)
+    return _converted(model, gaussians_=new)
 
 
 def _discriminant(model: Discriminant, **attributes: Any) -> Any:

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import ensemble
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
-from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_predict
 from sklearn.tree import DecisionTreeClassifier
 
 from dmlib import datasets
@@ -91,6 +91,22 @@ def test_voting_agrees_with_scikit_learn(voting, weights):
     assert list(ours.predict(X)) == list(theirs.predict(X))
     assert voting == "hard" or ours.predict_proba(X) == pytest.approx(theirs.predict_proba(X))
     assert not hasattr(members[0][1], "classes_")
+
+
+def test_a_grid_search_tunes_and_replaces_members_by_name_as_in_scikit_learn():
+    members = [("Bayes", NaiveBayes()), ("tree", DecisionTree())]
+    grid = {"Bayes": [NaiveBayes(), DecisionTree(max_depth=1)], "tree__max_depth": [1, 4]}
+    ours, theirs = (
+        GridSearchCV(committee(members, voting="soft"), grid, cv=2).fit(*RADAR).cv_results_["mean_test_score"]
+        for committee in (Voting, ensemble.VotingClassifier)
+    )
+    assert ours == pytest.approx(theirs) and len(set(ours)) == 4
+    assert members[1][1].max_depth is None
+
+
+def test_a_member_named_like_a_parameter_does_not_hide_it():
+    model = Voting([("weights", NaiveBayes())]).set_params(weights=[2])
+    assert model.get_params()["weights"] == [2] and list(model.fit(*RADAR).named_estimators_) == ["weights"]
 
 
 @pytest.mark.parametrize(

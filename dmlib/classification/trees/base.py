@@ -9,6 +9,7 @@ from dmlib.classification.trees.rules import Rule, rules
 from dmlib.classification.trees.structure import Tree
 from dmlib.engines.tree_columns import Column, Sample, new_rows
 from dmlib.numerics import first_best
+from dmlib.validation import TableLike
 
 
 class OnTrees(Classifier):
@@ -16,7 +17,7 @@ class OnTrees(Classifier):
 
     columns_: list[Column]
 
-    def _allows_gaps(self) -> bool:
+    def _allows_missing_values(self) -> bool:
         return True
 
 
@@ -26,12 +27,12 @@ class TreeClassifier(OnTrees):
     tree_: Tree
     sample_: Sample | None  # kept so that the choice at each node can be explained; None inside an ensemble
 
-    def apply(self, X: ArrayLike) -> np.ndarray:
+    def apply(self, X: TableLike) -> np.ndarray:
         """The number of the leaf that each row ends in."""
         rows = new_rows(self, X)
         return self.tree_.leaves(rows)
 
-    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+    def predict_proba(self, X: TableLike) -> np.ndarray:
         """The proportion of each class among the training rows of each row's leaf."""
         leaves = self.apply(X)
         return self.tree_.proportions[leaves]

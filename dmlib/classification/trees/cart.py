@@ -17,7 +17,7 @@ from dmlib.engines.split_search import candidate_cuts, check_search_size
 from dmlib.engines.tree_columns import training_rows
 from dmlib.engines.tree_levels import Level, Splits
 from dmlib.numerics import shares_of
-from dmlib.validation import check_choice, check_count, check_number
+from dmlib.validation import TableLike, check_choice, check_count, check_number
 
 
 def best_splits(
@@ -71,7 +71,7 @@ class DecisionTree(TreeClassifier):
         self.min_samples_leaf = min_samples_leaf
         self.ccp_alpha = ccp_alpha
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(self, X: TableLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Grow the tree and prune it. A row of weight 2 counts as two rows in every impurity and proportion."""
         check_choice("criterion", self.criterion, CRITERIA)
         check_count("min_samples_leaf", self.min_samples_leaf)

@@ -13,7 +13,7 @@ from dmlib.engines.contingency_tables import ContingencyTables, contingency_tabl
 from dmlib.engines.tree_columns import training_rows
 from dmlib.engines.tree_levels import Level, Splits
 from dmlib.engines.value_groups import ValueGroups
-from dmlib.validation import check_count, check_number
+from dmlib.validation import TableLike, check_count, check_number
 
 MAX_VALUES = 200  # merging compares every pair of values
 
@@ -77,7 +77,7 @@ class CHAID(TreeClassifier):
         self.min_samples_leaf = min_samples_leaf
         self.n_bins = n_bins
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: TableLike, y: ArrayLike) -> Self:
         """Put the numbers in bins, and grow the tree."""
         self._check_parameters()
         self.sample_ = training_rows(self, X, y, n_bins=self.n_bins)

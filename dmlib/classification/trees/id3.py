@@ -10,7 +10,7 @@ from dmlib.classification.trees.impurity import gains
 from dmlib.engines.contingency_tables import contingency_tables
 from dmlib.engines.tree_columns import training_rows
 from dmlib.engines.tree_levels import Level, Splits
-from dmlib.validation import check_count
+from dmlib.validation import TableLike, check_count
 
 
 def best_splits(level: Level) -> Splits:
@@ -42,7 +42,7 @@ class ID3(TreeClassifier):
         self.min_samples_split = min_samples_split
         self.n_bins = n_bins
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: TableLike, y: ArrayLike) -> Self:
         """Put the numbers in bins, and grow the tree."""
         check_count("n_bins", self.n_bins, 2)
         self.sample_ = training_rows(self, X, y, n_bins=self.n_bins)

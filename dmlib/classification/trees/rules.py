@@ -19,7 +19,7 @@ def _number(value: float) -> str:
 class Condition:
     """An attribute is one of ``categories``, or lies in (``low``, ``high``]; or it may be ``missing``.
 
-    After one-hot coding, a branch that also takes new categories has the ones that it refuses in ``excluded``.
+    After one-hot coding, a branch that also takes new categories lists those that it does not take in ``excluded``.
     The shorter list is the one written.
     """
 
@@ -69,7 +69,8 @@ class Rule:
 
 def _in_original_terms(test: Condition, feature: Feature) -> Condition:
     """A condition on a column that a pipeline made, as the same condition on the user's column."""
-    low, high = feature.unscaled(test.low), feature.unscaled(test.high)
+    low = feature.unscaled(test.low)
+    high = feature.unscaled(test.high)
     if test.categories is not None or not feature.is_indicator:
         filled = feature.fill is not None and (
             low < feature.fill <= high if test.categories is None else feature.fill in test.categories
@@ -82,29 +83,35 @@ def _in_original_terms(test: Condition, feature: Feature) -> Condition:
     is_true = low < 1 <= high
     if feature.categories is None:
         return Condition(test.name, high=-np.inf, missing=True) if is_true else Condition(test.name)
-    inside, outside = feature.categories, feature.other_categories
-    inside, outside = (inside, outside) if is_true else (outside, inside)
+    inside = feature.categories if is_true else feature.other_categories
+    outside = feature.other_categories if is_true else feature.categories
     excluded = outside if is_true == feature.takes_unseen else ()
     return Condition(test.name, inside, missing=feature.fill in inside, excluded=excluded)
 
 
 def condition(tree: Tree, columns: list[Column], node: int) -> Condition:
     """What a row must satisfy to come to this node from its parent."""
-    test, feature = _branch(tree, columns, node), columns[tree.attribute[tree.parent[node]]].feature
+    test = _branch(tree, columns, node)
+    feature = columns[tree.attribute[tree.parent[node]]].feature
     return test if feature is None else _in_original_terms(test, feature)
 
 
 def _branch(tree: Tree, columns: list[Column], node: int) -> Condition:
-    parent, codes = tree.parent[node], tree.codes_into(node)
-    column, known, missing = columns[tree.attribute[parent]], codes[codes != MISSING], MISSING in codes
+    """The condition on the column that the tree was given."""
+    parent = tree.parent[node]
+    column = columns[tree.attribute[parent]]
+    codes = tree.codes_into(node).tolist()
+    known = [code for code in codes if code != MISSING]
+    missing = MISSING in codes
     if column.categories is not None:
-        return Condition(column.name, tuple(column.categories[known - 1]), missing=missing)
-    if column.edges is None:
-        edges, known = [tree.threshold[parent]], np.array([1 + node - tree.first_child[parent]])
+        return Condition(column.name, tuple(column.categories[code - 1] for code in known), missing=missing)
+    if column.edges is None:  # a threshold makes two bins, one for each branch
+        limits = [-np.inf, tree.threshold[parent], np.inf]
+        known = [1 + node - tree.first_child[parent]]
     else:
-        edges = list(column.edges)
-    limits = np.array([-np.inf, *edges, np.inf])
-    low, high = limits[known - 1].min(initial=np.inf), limits[known].max(initial=-np.inf)
+        limits = [-np.inf, *column.edges, np.inf]
+    low = min((limits[code - 1] for code in known), default=np.inf)
+    high = max((limits[code] for code in known), default=-np.inf)
     return Condition(column.name, None, float(low), float(high), missing)
 
 
@@ -112,11 +119,12 @@ def conditions(tree: Tree, columns: list[Column], node: int) -> tuple[Condition,
     """The conditions on the way to a node, with those on the same attribute made into one."""
     found: dict[str, Condition] = {}
     for step in tree.path(node)[1:]:
-        found = _narrowed(found, condition(tree, columns, step))
+        found = _with_condition(found, condition(tree, columns, step))
     return tuple(found.values())
 
 
-def _narrowed(found: dict[str, Condition], new: Condition) -> dict[str, Condition]:
+def _with_condition(found: dict[str, Condition], new: Condition) -> dict[str, Condition]:
+    """The conditions found so far, by attribute, after adding one that must also hold."""
     old = found.get(new.name, new)
     if (old.categories is None) != (new.categories is None):  # a pipeline read one column in two ways
         return found | {str(new): new}
@@ -135,10 +143,12 @@ def _narrowed(found: dict[str, Condition], new: Condition) -> dict[str, Conditio
 def rules(tree: Tree, columns: list[Column], classes: np.ndarray, labels: np.ndarray) -> list[Rule]:
     """The leaves' rules, from left to right. ``labels`` has the class of each node."""
     result = []
-    waiting: list[tuple[int, dict[str, Condition]]] = [(0, {})]
-    while waiting:
-        node, found = waiting.pop()
-        waiting += [(c, _narrowed(found, condition(tree, columns, c))) for c in reversed(tree.children(node))]
+    stack: list[tuple[int, dict[str, Condition]]] = [(0, {})]
+    while stack:
+        node, found = stack.pop()
+        stack += [
+            (c, _with_condition(found, condition(tree, columns, c))) for c in reversed(tree.children(node))
+        ]
         if not tree.branches[node]:
             counts = tree.counts[node]
             right = counts[classes == labels[node]].sum()
