@@ -77,7 +77,7 @@ def _ruled_lines(grid: Grid, block: Block) -> list[int]:
         if not any(cell.strip("-–—=_+: ") for cell in grid.cells[row])
         and (
             max(map(len, grid.cells[row])) > 2
-            or (row == block.body[0] and block.header and grid.cells.filled[row].sum() > 1)
+            or (row == block.body[0] and block.header and grid.cells.width > 1)
         )
     ]
 

@@ -44,7 +44,7 @@ class Profile:
     @classmethod
     def of(cls, rows: list[list[str]]) -> "Profile":
         """From a file's first rows. Those with one cell may be titles or notes, and the first may be the header."""
-        wide = [row for row in rows if sum(map(bool, row)) > 1] or rows
+        wide = [row for row in rows if len(row) - row.count("") > 1] or rows
         wide = (wide[1:] or wide)[: max(SAMPLE_CELLS // len(rows[0]), SAMPLE // 4)]
         row_kinds = [kinds(row) for row in wide]
         data = [i for i, own in enumerate(row_kinds) if "value" in own]
@@ -71,7 +71,8 @@ class Profile:
 
     def named(self, row: list[str]) -> int:
         """How many of the usual columns a row would name. The first often has no name."""
-        return sum(bool(row[j]) or (j == self.usual[0] and any(row[j + 1 :])) for j in self.usual)
+        first, *others = map(row.__getitem__, self.usual)
+        return (bool(first) or any(row[self.usual[0] + 1 :])) + len(others) - others.count("")
 
 
 def _main_row(rows: list[list[str]], gaps: list[bool], profile: Profile) -> int:

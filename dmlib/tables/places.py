@@ -7,6 +7,7 @@ from functools import lru_cache
 Place = tuple[str, ...]  # from the country down: ("brasil", "sul", "PR", "curitiba")
 
 BRAZIL: Place = ("brasil",)
+SOMEWHERE: Place = ("brasil", "?")
 REGIONS = {
     "norte": "11 RO rondonia, 12 AC acre, 13 AM amazonas, 14 RR roraima, 15 PA para, 16 AP amapa, 17 TO tocantins",
     "nordeste": "21 MA maranhao, 22 PI piaui, 23 CE ceara, 24 RN rio grande do norte, 25 PB paraiba, "

@@ -19,14 +19,14 @@ from dmlib.tables.blocks import Block, Doubt, notes_of
 from dmlib.tables.cells import Grid, has_letters
 from dmlib.tables.headers import SAMPLE
 from dmlib.tables.parts import TOLERANCE, Body, Evidence
-from dmlib.tables.places import BRAZIL, is_country, is_division, place
+from dmlib.tables.places import BRAZIL, SOMEWHERE, Place, is_country, is_division, place
 from dmlib.tables.symbols import INDENT, Legend
 from dmlib.text.messages import message
 
 LABEL = re.compile(
     r"(?P<certain>sub-?tota(?:l|is)\b.{0,60}|.{1,60} subtotal|(?:total|média) (?:geral|nacional)|grand total):?"
     r"|(?P<plain>total|totais|soma|sum)(?::| ?\(\d\))?"
-    r"|(?P<mean>média|media|mean|average):?"
+    r"|(?P<mean>média(?: d[aeo]s? .{1,40}| brasil)?|media|mean|average):?"
     r"|(?P<qualified>(?:total|totais|soma|sum)\b[ :–-]*(?P<of>d[aeo]s? |of )?(?P<after>.{1,60})"
     r"|(?P<before>.{1,60}) total:?)",
     re.I,
@@ -65,33 +65,45 @@ def _lists_places(body: Body, j: int) -> bool:
     return sum(bool(place(name)) for name in names) > 0.6 * len(names)
 
 
-def _nested_places(body: Body, j: int) -> Iterator[Finding]:
-    """Rule 1. A table by place lists each one equally often, and no total is below its smallest part."""
-    labels, is_local = body.labels(j), is_division(body.block.names[j])
-    if len(labels.categories) > MOST_PLACES:
-        return
-    unknown = (*BRAZIL, "?") if is_local else ()
-    places = [
-        place(name) or (unknown if name and not LABEL.fullmatch(name) else ()) for name in labels.categories
-    ]
-    counts, larger = np.bincount(labels.codes), {own[:size] for own in places for size in range(1, len(own))}
-    if BRAZIL in places and unknown in places and is_local:  # the regions hold the places of unknown state
-        larger |= {own for own in places if len(own) == 2 and own != unknown}
-    if not (totals := [i for i, own in enumerate(places) if own in larger]):
-        return
-    is_part = np.array([bool(own) and own not in larger for own in places])
-    rows, parts = np.flatnonzero(np.isin(labels.codes, totals)), is_part[labels.codes]
-    smallest = np.fmin.reduce(body.amounts[parts], axis=0)
-    is_large_enough = body.proportion(rows, body.amounts[rows] >= smallest) > 0.5
-    is_regular = (counts[totals] == counts[is_part].max()).all()
+def _place_of_each_label(body: Body, j: int) -> list[Place]:
+    """Under a name such as "Município", an unknown label is some place in Brazil."""
+    unknown = SOMEWHERE if is_division(body.block.names[j]) else ()
+    names = body.labels(j).categories
+    return [place(name) or (unknown if name and not LABEL.fullmatch(name) else ()) for name in names]
+
+
+def _is_table_by_place(body: Body, j: int, totals: list[int], is_part: np.ndarray) -> bool:
+    """Such a table lists the places equally often, and its totals are not below its smallest parts."""
+    labels = body.labels(j)
+    counts, rows = np.bincount(labels.codes), np.flatnonzero(np.isin(labels.codes, totals))
+    is_regular = np.ptp(counts[totals]) == 0 and (counts[is_part] == counts[totals[0]]).mean() >= 0.8
+    smallest = np.fmin.reduce(body.amounts[is_part[labels.codes]], axis=0)
+    # Without a name such as "UF", "BR" and "PA" may be the codes of countries.
+    are_all_known = all(place(name) or LABEL.fullmatch(name) for name in labels.categories if name)
+    is_at_an_end = rows[0] == 0 or rows[-1] == body.size - 1
+    is_certain = is_division(body.block.names[j]) or (are_all_known and is_at_an_end)
     # Beside "Santos (SP)", a bare "São Paulo" may be the city.
     may_be_cities = {labels.categories[i].lower() for i in totals} <= {"são paulo", "rio de janeiro"}
-    if body.amounts.size and (is_regular or counts[totals].max() <= counts[is_part].max()):
-        yield rows, Verdict.TOTAL if is_regular and is_large_enough and not may_be_cities else Verdict.DOUBT
-        levels = {
-            len(places[i]) for i in totals
-        }  # a region whose states are not listed, beside one whose are
-        alike = [i for i, own in enumerate(places) if is_part[i] and own != unknown and len(own) in levels]
+    is_large_enough = body.proportion(rows, body.amounts[rows] >= smallest) > 0.5
+    return bool(is_regular and is_certain and is_large_enough and not may_be_cities)
+
+
+def _nested_places(body: Body, j: int) -> Iterator[Finding]:
+    """Rule 1. A place that is more frequent than all its parts is a category in a list of records."""
+    labels = body.labels(j)
+    if len(labels.categories) > MOST_PLACES or is_country(body.block.names[j]):
+        return
+    places, counts = _place_of_each_label(body, j), np.bincount(labels.codes)
+    larger = {own[:size] for own in places for size in range(1, len(own))}
+    if BRAZIL in places and SOMEWHERE in places:  # the regions contain the places of unknown state
+        larger |= {own for own in places if len(own) == 2 and own != SOMEWHERE}
+    totals = [i for i, own in enumerate(places) if own in larger]
+    is_part = np.array([bool(own) and own not in larger for own in places])
+    if totals and counts[totals].max() <= counts[is_part].max() and body.amounts.size:
+        verdict = Verdict.TOTAL if _is_table_by_place(body, j, totals, is_part) else Verdict.DOUBT
+        yield np.flatnonzero(np.isin(labels.codes, totals)), verdict
+        levels = {len(places[i]) for i in totals}  # a region without its states, beside a region with them
+        alike = [i for i, own in enumerate(places) if is_part[i] and own != SOMEWHERE and len(own) in levels]
         yield np.flatnonzero(np.isin(labels.codes, alike)), Verdict.DOUBT
 
 
@@ -179,10 +191,10 @@ def _verdict(kind: str, evidence: Evidence, is_by_place: bool) -> Verdict:
         is_total, is_doubtful = is_by_place and evidence.is_in_range > 0.5, evidence.is_mean >= 0.25
     elif kind == "plain":
         is_total = evidence.is_sum >= 0.25 or (is_by_place and evidence.is_in_range > 0.5)
-        is_doubtful = evidence.is_possible > 0
+        is_doubtful = is_by_place or evidence.is_possible > 0
     else:
         is_total = evidence.is_sum > 0.5
-        is_rate = kind == "total of" and evidence.is_in_range > 0.5
+        is_rate = (kind == "total of" or (kind == "unnamed" and is_by_place)) and evidence.is_in_range > 0.5
         is_doubtful = evidence.is_sum >= 0.25 or is_rate or kind == "parent"
     return Verdict.TOTAL if is_total else Verdict.DOUBT if is_doubtful else Verdict.DATA
 

@@ -25,6 +25,7 @@ TOTALS = [  # a star marks the rows to leave out
     "local;renda | *Rondônia;900 | Ariquemes (RO);950 | Cabixi (RO);700 | *Acre;800 | Xapuri (AC);600",
     "Capital;nota | *Brasil;5,1 | Manaus;5,5 | Recife;4,9 | São Paulo;5,9",
     "Capital;taxa | *Brasil;3 | *Norte;2 | Manaus;1 | Belém;3 | *Sul;4 | Curitiba;3 | Porto Alegre;5",
+    "UF;taxa | RO;1 | AC;3 | *Média Brasil;2,1",
     "Município;taxa | 110001 Alta Floresta;3 | 110002 Ariquemes;5 | *Total;4,6",
     "Região;UF;Município;taxa | *Brasil;;;5 | *Norte;;;4 | *Norte;Acre;;3 | Norte;Acre;Xapuri;2 | "
     "Norte;Acre;Feijó;4 | *Sul;;;6 | *Sul;Paraná;;7 | Sul;Paraná;Lapa;8 | Sul;Paraná;Castro;6",
@@ -51,6 +52,11 @@ DATA = [
     "firma;vendas | Alfa;10 | Total;15 | Vega;20 | Fonte: ANP",
 ]
 DOUBTS = [
+    "UF;casos | *Brasil;30 | RO;10 | AC;20 | *Total;60",
+    "iso;pib | *BR;30 | PA;10 | PE;20 | ES;5 | US;70",
+    "id;origem;valor | 1;SP;10 | *3;Brasil;12 | 4;RJ;9",
+    "aluno;nota | Ana;5 | Bia;8 | *Média da turma;6,5",
+    "UF;taxa | RO;1 | AC;3 | *;2,1",
     "local;taxa | *Norte;2 | Acre;1 | Pará;3 | *Sul;4",
     "Capital;taxa | *Norte;2 | Manaus;1 | Belém;3 | *Sul;4 | Curitiba;3 | Porto Alegre;5",
     "local;taxa | *Brasil;2 | Caatinga;1 | Cerrado;3",
@@ -97,7 +103,7 @@ def test_an_orders_total_and_a_column_that_cannot_be_recomputed_stay(read, text)
     assert "Total" in read(lines(text))
 
 
-@pytest.mark.parametrize("rule", ["---;---", "-;-", "=====;"])
+@pytest.mark.parametrize("rule", ["---;---", "-;-", ";-", "=====;"])
 def test_a_line_under_the_header_is_not_a_row(read, rule):
     assert read(lines(f"UF;n | {rule} | RO;1 | AC;2")).to_dict("list") == {"UF": ["RO", "AC"], "n": [1, 2]}
 
