@@ -42,7 +42,7 @@ sphinx:
       - practice
       - source
     html_static_path: [book/_static]
-    html_css_files: [course.css, practice.css]
+    html_css_files: [course.css, practice.css, api.css]
     html_js_files: [fit.js]
     html_theme_options:
       navbar_persistent: []  # without this the phone menu does not open
@@ -63,6 +63,8 @@ sphinx:
     nb_code_prompt_show: Show the code of the figure
     nb_code_prompt_hide: Hide the code
     myst_heading_anchors: 3
+    copybutton_prompt_text: '>>> |\.\.\. '  # an example is copied without its prompts and its output
+    copybutton_prompt_is_regexp: true
     autodoc_typehints: none
     autodoc_preserve_defaults: true
     autodoc_member_order: bysource

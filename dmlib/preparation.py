@@ -20,6 +20,8 @@ FOLDS = 5
 def check_columns(table: pd.DataFrame, **settings: str | Iterable[str] | None) -> None:
     """Raise an error that names the setting, if one of them names a column that the table does not have.
 
+    >>> import pandas as pd
+    >>> from dmlib.preparation import check_columns
     >>> check_columns(pd.DataFrame({"age": [30]}), COLUMNS=["Age"], TIME=None)
     Traceback (most recent call last):
     ValueError: COLUMNS names 'Age', which is not a column. The columns are ['age'].
@@ -35,6 +37,8 @@ def check_columns(table: pd.DataFrame, **settings: str | Iterable[str] | None) -
 def one_spelling(table: pd.DataFrame) -> pd.DataFrame:
     """A copy in which the texts of a column that differ only in letter case take their commonest spelling.
 
+    >>> import pandas as pd
+    >>> from dmlib.preparation import one_spelling
     >>> one_spelling(pd.DataFrame({"answer": ["SIM", "Sim", "Sim"]}))["answer"].tolist()
     ['Sim', 'Sim', 'Sim']
     """
@@ -62,6 +66,8 @@ def choose_columns(
     Without ``wanted``, it takes the columns that ``audit`` calls numbers, except those in ``leave_out``, those
     that are mostly missing, and those with only two values. With it, it takes exactly those columns.
 
+    >>> import pandas as pd
+    >>> from dmlib.preparation import choose_columns
     >>> choose_columns(pd.DataFrame({"age": [20, 30, 41], "town": ["a", "b", "a"]}))
     (['age'], {'category': ['town']})
     """
@@ -102,6 +108,8 @@ def hold_out(
     a random sample, which is the same on every run. Rows with equal times stay on one side. A random sample
     keeps the proportion of each class in the column ``classes``.
 
+    >>> import pandas as pd
+    >>> from dmlib.preparation import hold_out
     >>> [rows.tolist() for rows in hold_out(pd.DataFrame({"year": [2021, 2019, 2021, 2020]}), time="year")]
     [[1, 3], [0, 2]]
     """
@@ -131,6 +139,8 @@ def validation_folds(
 
     With ``time``, each fold fits on rows that are earlier than those it checks.
 
+    >>> import pandas as pd
+    >>> from dmlib.preparation import validation_folds
     >>> years = pd.DataFrame({"year": [2021, 2019, 2021, 2020]})
     >>> [(fit.tolist(), check.tolist()) for fit, check in validation_folds(years, time="year")]
     [([1], [3]), ([1, 3], [0, 2])]
@@ -178,6 +188,8 @@ class DistanceScaler:
     - Each number is then standardised. A column named in ``units`` is only centred and divided by its unit.
     - Each of a column's ten commonest categories gets a column, scaled so that two categories are 1 apart.
 
+    >>> import pandas as pd
+    >>> from dmlib.preparation import DistanceScaler
     >>> table = pd.DataFrame({"age": [20, None, 40], "km": [0, 50, 100]})
     >>> DistanceScaler(units={"km": 10}).fit(table).transform(table).to_numpy().tolist()
     [[-1.0, -5.0], [0.0, 0.0], [1.0, 5.0]]

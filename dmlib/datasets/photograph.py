@@ -9,6 +9,7 @@ def photo() -> np.ndarray:
     This is scikit-learn's ``china.jpg``, by the Flickr user danielbuechele, under the licence CC BY 2.0:
     https://www.flickr.com/photos/danielbuechele/6061409035/
 
+    >>> from dmlib.datasets import photo
     >>> photo().shape
     (427, 640, 3)
     """

@@ -40,6 +40,7 @@ def shape(name: str, n: int = 300, random_state: int = 0) -> pd.DataFrame:
     The shapes are three round "blobs", two interlocking "moons", two "rings" one inside the other, three
     "stretched" parallel bands, and a "uniform" square, which is all one group.
 
+    >>> from dmlib.datasets import shape
     >>> shape("moons")["group"].value_counts().tolist()
     [150, 150]
     """

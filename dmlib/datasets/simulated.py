@@ -30,7 +30,7 @@ def _shuffled(rng: np.random.RandomState, parts: list[pd.DataFrame]) -> pd.DataF
 
 
 def radar() -> pd.DataFrame:
-    """3,000 simulated radar signals, 1,000 from each ``emitter`` A, B and C.
+    """3000 simulated radar signals, 1000 from each ``emitter`` A, B and C.
 
     ``PRF`` is the pulse repetition frequency (Hz), ``FREQ`` the carrier frequency (MHz) and ``PW`` the pulse
     width (µs). Each class is Gaussian with a covariance of its own, and the classes overlap.
@@ -50,7 +50,7 @@ def new_signal() -> pd.DataFrame:
 
 
 def pixels() -> pd.DataFrame:
-    """15,000 simulated pixels with ``B``, ``G`` and ``R`` from 0 to 255; ``skin`` is "yes" for 3,105.
+    """15000 simulated pixels with ``B``, ``G`` and ``R`` from 0 to 255; ``skin`` is "yes" for 3105.
 
     They are drawn from Gaussian mixtures that summarise the UCI Skin Segmentation set.
     """

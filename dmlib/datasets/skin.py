@@ -40,9 +40,9 @@ def _download(url: str, target: Path) -> None:
 
 
 def fetch_skin(folder: str | os.PathLike[str] | None = None, *, url: str = URL) -> pd.DataFrame:
-    """The 245,057 real pixels of the UCI Skin Segmentation set, with the columns of :func:`pixels`.
+    """The 245057 real pixels of the UCI Skin Segmentation set, with the columns of :func:`pixels`.
 
-    The set is by Rajen Bhatt and Abhinav Dhall, doi:10.24432/C5T30C. ``skin`` is "yes" for 50,859 rows. The
+    The set is by Rajen Bhatt and Abhinav Dhall, doi:10.24432/C5T30C. ``skin`` is "yes" for 50859 rows. The
     rows are sorted by class, and many colours occur more than once.
 
     The first call downloads it from ``url`` into ``folder``, by default your user's cache folder, and later

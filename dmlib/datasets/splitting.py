@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-TEST_SHARE = 0.3
+TEST_PROPORTION = 0.3
 
 
 def split(table: pd.DataFrame, target: str) -> tuple[pd.DataFrame, pd.DataFrame, pd.Series, pd.Series]:
@@ -11,6 +11,7 @@ def split(table: pd.DataFrame, target: str) -> tuple[pd.DataFrame, pd.DataFrame,
 
     The same table always gives the same rows, so the results of different lessons can be compared.
 
+    >>> from dmlib.datasets import split
     >>> from dmlib.datasets import radar
     >>> [len(part) for part in split(radar(), "emitter")]
     [2100, 900, 2100, 900]
@@ -20,9 +21,9 @@ def split(table: pd.DataFrame, target: str) -> tuple[pd.DataFrame, pd.DataFrame,
     X, y = table.drop(columns=target), table[target]
     if y.isna().any():
         raise ValueError(f"Column {target!r} has missing labels: drop those rows first.")
-    lottery = pd.Series(np.random.RandomState(702).permutation(len(table)), index=table.index)
-    by_class = lottery.groupby(y.to_numpy())
-    held_out = (by_class.rank() <= (TEST_SHARE * by_class.transform("size")).round()).to_numpy()
+    order = pd.Series(np.random.RandomState(702).permutation(len(table)), index=table.index)
+    by_class = order.groupby(y.to_numpy())
+    held_out = (by_class.rank() <= (TEST_PROPORTION * by_class.transform("size")).round()).to_numpy()
     if not held_out.any():
         raise ValueError(f"Each value of {target!r} occurs only once. Is it really the column of classes?")
     return X[~held_out], X[held_out], y[~held_out], y[held_out]

@@ -63,6 +63,7 @@ def roc_curve(y: ArrayLike, scores: ArrayLike, *, positive: Label | None = None)
 
     A higher score must mean "more probably positive". Rows with equal scores get the same prediction.
 
+    >>> from dmlib.evaluation import roc_curve
     >>> roc_curve([0, 1, 1], [0.5, 0.9, 0.5]).tpr
     array([0. , 0.5, 1. ])
     """
@@ -90,6 +91,7 @@ def auc(y: ArrayLike, scores: ArrayLike, *, positive: Label | None = None) -> fl
 
     A pair with equal scores counts as half.
 
+    >>> from dmlib.evaluation import auc
     >>> auc([0, 1, 1], [0.5, 0.9, 0.5])
     0.75
     """
@@ -99,6 +101,7 @@ def auc(y: ArrayLike, scores: ArrayLike, *, positive: Label | None = None) -> fl
 def ks(y: ArrayLike, scores: ArrayLike, *, positive: Label | None = None) -> float:
     """The Kolmogorov-Smirnov statistic, max(TPR − FPR), from 0 to 1. Scores in reverse order give 0.
 
+    >>> from dmlib.evaluation import ks
     >>> ks([0, 1, 1], [0.5, 0.9, 0.5])
     0.5
     """
@@ -155,6 +158,7 @@ def precision_recall_curve(
 
     A higher score must mean "more probably positive". Rows with equal scores get the same prediction.
 
+    >>> from dmlib.evaluation import precision_recall_curve
     >>> precision_recall_curve([0, 1, 1], [0.5, 0.9, 0.5]).table().round(2)
        threshold  TP  FP  precision  recall
     0        0.9   1   0       1.00     0.5
@@ -170,6 +174,7 @@ def average_precision(y: ArrayLike, scores: ArrayLike, *, positive: Label | None
     :math:`P_k` and :math:`R_k` are the precision and the recall at threshold :math:`k`, and :math:`R_0 = 0`.
     Scores that are all equal give the proportion of positives.
 
+    >>> from dmlib.evaluation import average_precision
     >>> average_precision([1, 0, 0, 1], [0.9, 0.8, 0.7, 0.6])
     0.75
     """

@@ -21,6 +21,7 @@ def wilson_interval(successes: ArrayLike, trials: ArrayLike, confidence: float =
     0.95. They stay between 0 and 1, even for small counts. With no trials they are 0 and 1.
     Two numbers give two numbers, and columns of counts give two arrays.
 
+    >>> from dmlib.evaluation import wilson_interval
     >>> low, high = wilson_interval(8, 10)
     >>> round(low, 3), round(high, 3)
     (0.49, 0.943)
@@ -55,6 +56,8 @@ def bootstrap_interval(
     ``statistic`` takes the positions of some rows. ``units`` has a value for each row, and rows with the same
     value are drawn together. The draws are the same on every run.
 
+    >>> import numpy as np
+    >>> from dmlib.evaluation import bootstrap_interval
     >>> x = np.array([0, 0, 1, 1])
     >>> bootstrap_interval(lambda rows: x[rows].mean(), units=["a", "a", "b", "b"]).to_dict()
     {'estimate': 0.5, 'low': 0.0, 'high': 1.0}

@@ -15,6 +15,7 @@ def confusion_matrix(y: ArrayLike, predicted: ArrayLike, *, positive: Label | No
 
     The classes are sorted, except that ``positive``, if given, comes first.
 
+    >>> from dmlib.evaluation import confusion_matrix
     >>> confusion_matrix(["a", "a", "b"], ["a", "b", "b"])
     predicted  a  b
     actual
@@ -81,6 +82,7 @@ class Outcomes:
 def outcomes(y: ArrayLike, predicted: ArrayLike, *, positive: Label | None = None) -> Outcomes:
     """Count the true positives, false negatives, false positives and true negatives.
 
+    >>> from dmlib.evaluation import outcomes
     >>> outcomes([1, 1, 0, 0, 0], [1, 0, 1, 0, 0])
     Outcomes(tp=1, fn=1, fp=1, tn=2, positive=1)
     """

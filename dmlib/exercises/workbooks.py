@@ -97,6 +97,7 @@ class Folded:
 class Practice(Workbook):
     """A lesson's practice exercises, with data drawn from the student's id.
 
+    >>> from dmlib.exercises import Practice
     >>> work = Practice("aula01", student="12345")
     >>> work.check("reverse_the_tree", ...)
     Not answered yet.

@@ -41,6 +41,7 @@ def readable(pipeline: Pipeline) -> Pipeline:
     missing values are undone for the reader. After a step that does not name its outputs, the columns remain
     x1, x2, … ``explain`` and ``describe`` call this function themselves.
 
+    >>> from dmlib.pipelines import readable
     >>> import pandas as pd
     >>> from sklearn.pipeline import make_pipeline
     >>> from sklearn.preprocessing import StandardScaler

@@ -15,6 +15,8 @@ class TimesAsNumbers(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     Other columns pass unchanged. Rules and explanations show the dates and times again.
 
+    >>> import pandas as pd
+    >>> from dmlib.pipelines import TimesAsNumbers
     >>> table = pd.DataFrame({"day": pd.to_datetime(["2024-01-30", "2024-02-02"]), "age": [20, 30]})
     >>> TimesAsNumbers().fit_transform(table).to_dict("list")
     {'day': [0.0, 3.0], 'age': [20, 30]}

@@ -106,6 +106,8 @@ def audit(table: pd.DataFrame) -> pd.DataFrame:
     If some values look like codes for a missing value, such as -200, 9999 or ``***``, a further column lists them.
     If they are such codes, give them to ``read_table`` as ``missing``.
 
+    >>> import pandas as pd
+    >>> from dmlib.datasets import audit
     >>> audit(pd.DataFrame({"age": [30, None, 41], "cod_loja": [7, 9, 7]}))
                   kind  missing  distinct
     age         number        1         2
@@ -150,6 +152,8 @@ def screen(X: pd.DataFrame, y: pd.Series) -> pd.Series:
     Each column is cut into about ten groups. For classes the result is the relative decrease in Gini impurity;
     for a numeric target with more than ten values, the relative decrease in the variance of its ranks.
 
+    >>> import pandas as pd
+    >>> from dmlib.datasets import screen
     >>> screen(pd.DataFrame({"a": [1, 2, 1, 2], "b": [5, 5, None, None]}), pd.Series(list("xxyy"))).to_dict()
     {'b': 1.0, 'a': 0.0}
     """

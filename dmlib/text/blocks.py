@@ -26,6 +26,7 @@ class Text:
     A value may come from a user's table, so it always stays text. Slots do not work inside maths.
     They may have names, as in ``Text("It has {count} rows.", count=3)``.
 
+    >>> from dmlib.worked import Text
     >>> Text("The class is **{}**, with $p_{1}$ = {}.", "<b>", 0.25).plain()
     'The class is <b>, with p_1 = 0.25.'
     """
