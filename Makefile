@@ -6,7 +6,7 @@ BENCH := .venv/bench/bin/python
 # In a folder that `dmlib start` made, this file names the installed programs, and there is nothing to install.
 -include installed.mk
 
-.PHONY: book serve lab test lint refresh slides pdf bench
+.PHONY: book serve lab test test-browser lint refresh slides pdf bench
 
 book: $(READY)  ## Build the site
 	"$(BIN)"/jupyter-book build . --all -W --keep-going -n -q
@@ -15,11 +15,15 @@ book: $(READY)  ## Build the site
 serve: book  ## Serve the site to this computer only
 	"$(BIN)"/python -m http.server 8000 --bind 127.0.0.1 --directory _build/html
 
+# JupyterLab opens no file outside the folder in which it starts, and the lessons link to book/.
 lab: $(READY)  ## Open the lessons in JupyterLab
-	"$(BIN)"/python -m jupyterlab lessons
+	"$(BIN)"/python -m jupyterlab --FileContentsManager.preferred_dir=lessons
 
-test: $(READY)  ## Run every test, and every notebook against its stored outputs
-	"$(BIN)"/python -m pytest -n auto --maxprocesses 4
+test: $(READY)  ## Run the tests that need no browser, and every lesson against its stored outputs
+	"$(BIN)"/python -m pytest -n auto --maxprocesses 4 -m "not browser"
+
+test-browser: $(READY)  ## Test the site, the decks and JupyterLab in Chromium
+	"$(BIN)"/python -m pytest -n auto --maxprocesses 4 -m browser tests
 
 lint: $(READY)  ## Check style, types and the direction of imports
 	"$(BIN)"/ruff check .

@@ -17,6 +17,13 @@ settings.register_profile(
 settings.load_profile("course")
 
 
+@pytest.hookimpl(tryfirst=True)  # before -m selects the tests
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"browser", "site"} & set(getattr(item, "fixturenames", ())):
+            item.add_marker("browser")
+
+
 @pytest.fixture(scope="session")
 def reference():
     """Reads a result computed with R, by the name of its file in tests/reference."""

@@ -11,12 +11,15 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-24.04
-    timeout-minutes: 30
+    timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          # The last is the default. The first is Colab's.
+          python-version: |
+            3.13
+            3.11
           cache: pip
       - name: Let bubblewrap make namespaces on this throwaway machine
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0

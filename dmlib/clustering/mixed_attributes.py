@@ -82,7 +82,8 @@ def _absences(table: pd.DataFrame, asymmetric: Collection[Hashable]) -> np.ndarr
     absent = np.zeros(table.shape)
     for name in [asymmetric] if isinstance(asymmetric, str) else asymmetric:
         check_choice("An asymmetric column", name, table.columns)
-        absent[:, table.columns == name] = 1 - binary_matrix(table[[name]].astype(object).fillna(1))
+        filled = table[[name]].to_numpy(object, copy=True, na_value=1)
+        absent[:, table.columns == name] = 1 - binary_matrix(pd.DataFrame(filled, columns=[name]))
     return absent
 
 

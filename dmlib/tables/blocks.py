@@ -150,7 +150,7 @@ def _check_one_table(grid: Grid, block: Block, filled: np.ndarray, repeats: np.n
     after_title = np.r_[False, (filled[rows] == 1)[:-1] & ~np.isin(rows, repeats)[:-1]] & (
         len(profile.usual) > 1
     )
-    is_spaced = after_gap.mean() > 0.4 if len(rows) > 3 else False
+    is_spaced = after_gap.mean() > 0.4 if len(rows) > 3 else np.False_
     for place in np.flatnonzero((after_gap & ~is_spaced) | after_title)[:1000]:
         row, cells = rows[place], grid.cells[rows[place]]
         is_new = row not in repeats and filled[row] > 1 and profile.names_all_typed(cells)

@@ -1,3 +1,5 @@
+from importlib.metadata import version
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -24,6 +26,12 @@ class TestLinearContract(ClassifierContract):
 
 
 class TestQuadraticContract(TestLinearContract):
+    if version("scikit-learn").startswith("1.6."):
+        exceptions = dict.fromkeys(
+            ["check_n_features_in_after_fitting", "check_dtype_object"],
+            "In this release, the check gives a class no more rows than columns, so its covariance is singular.",
+        )
+
     def make(self):
         return QuadraticDiscriminant()
 

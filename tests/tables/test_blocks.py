@@ -37,9 +37,13 @@ def check(table, expected):
         ("merged.ods", {"UF": ["SP", "SP", "RJ", "RJ"]}),
         (
             "forms_timestamp.csv",
-            {"Carimbo de data/hora": pd.to_datetime(["2023-05-02 15:04:05", "2023-05-13 10:04:05"])},
+            {
+                "Carimbo de data/hora": pd.to_datetime(
+                    ["2023-05-02 15:04:05", "2023-05-13 10:04:05"]
+                ).as_unit("us")
+            },
         ),
-        ("unpadded_date.csv", {"dia": pd.to_datetime(["1903-05-20", "2011-07-04"])}),
+        ("unpadded_date.csv", {"dia": pd.to_datetime(["1903-05-20", "2011-07-04"]).as_unit("us")}),
         (
             "codes.csv",
             {
@@ -54,7 +58,7 @@ def check(table, expected):
                 {
                     "Município": ["Santos", "Macaé"],
                     "Área": [1.5, 20],
-                    "Dia": pd.to_datetime(["2025-01-31", "2025-02-01"]),
+                    "Dia": pd.to_datetime(["2025-01-31", "2025-02-01"]).as_unit("us"),
                 },
             )
             for name in ("areas.xls", "areas.ods")  # saved by LibreOffice

@@ -17,7 +17,9 @@ EXPECTED = pd.DataFrame(
         "nome": ["João", "Conceição, M.", "Zé"],
         "renda": [1234.5, np.nan, -0.25],
         "idade": [20, 31, 45],
-        "data": pd.to_datetime([datetime(2025, 12, 31), datetime(2025, 2, 1), datetime(2024, 3, 4)]),
+        "data": pd.to_datetime([datetime(2025, 12, 31), datetime(2025, 2, 1), datetime(2024, 3, 4)]).as_unit(
+            "us"
+        ),
     }
 )
 CLEAN = 'matrícula,nome,renda,idade,data\n007,João,1234.5,20,2025-12-31\n012,"Conceição, M.",,31,2025-02-01\n130,Zé,-0.25,45,2024-03-04\n'  # noqa: E501
@@ -170,7 +172,9 @@ def test_arff(read):
     table = read(
         "% tempo\n@RELATION t\n@attribute céu {sol,chuva}\n@attribute t numeric\n@data\nsol,1.5\n?,?\nchuva,2\n"
     )
-    pd.testing.assert_frame_equal(table, pd.DataFrame({"céu": ["sol", None, "chuva"], "t": [1.5, None, 2]}))
+    pd.testing.assert_frame_equal(
+        table, pd.DataFrame({"céu": ["sol", float("nan"), "chuva"], "t": [1.5, None, 2]})
+    )
 
 
 def test_names_for_a_file_with_no_header(read):
