@@ -120,7 +120,7 @@ def drawn_texts(figure, monkeypatch):
     return found
 
 
-@pytest.mark.filterwarnings("error", "ignore::DeprecationWarning:matplotlib")
+@pytest.mark.filterwarnings("error", "ignore::DeprecationWarning:(matplotlib|pyparsing)")
 @pytest.mark.parametrize("name", FIGURES)
 def test_long_names_fit_the_page_and_cover_neither_the_data_nor_each_other(name, monkeypatch):
     FIGURES[name]()
