@@ -81,7 +81,7 @@ class Bagging(TreeEnsemble):
 
         # 3. Estimate the error on the rows that each tree did not draw.
         for name in ("oob_decision_function_", "oob_score_", "oob_error_"):
-            vars(self).pop(name, None)  # left by an earlier fit
+            self.__dict__.pop(name, None)  # left by an earlier fit
         if self.oob_score:
             self._evaluate_out_of_bag(sample)
         return self

@@ -67,10 +67,10 @@ def pair_steps(dual: Dual, K: np.ndarray, tol: float) -> Iterator[tuple[int, int
     for _ in range(len(K)):
         # 1. Choose the pair. Row i has the largest lower bound. Row j is the one with which the dual objective
         #    increases most, which is by violation² / (2 × squared distance) (Fan, Chen and Lin, 2005).
-        i = lower.argmax()
+        i = int(lower.argmax())
         violation = lower[i] - upper
         squared_distance = np.maximum(diagonal[i] + diagonal - 2.0 * K[i], nearly_zero)
-        j = (violation / np.sqrt(squared_distance)).argmax()
+        j = int((violation / np.sqrt(squared_distance)).argmax())
         if violation[j] <= tol and violation[violation.argmax()] <= tol:
             break
 

@@ -52,17 +52,17 @@ class Factorisation:
         if ridge is None:
             self._skip_redundant_columns(lengths, storage_error)
         else:
-            self.R = np.linalg.qr(np.vstack([A, np.diag(np.sqrt(ridge))]), mode="r")
+            self.R = _triangular_factor(np.vstack([A, np.diag(np.sqrt(ridge))]))
 
     def _skip_redundant_columns(self, lengths: np.ndarray, storage_error: np.ndarray) -> None:
         """Gram-Schmidt, on a small matrix whose columns have the same lengths and angles as those of A."""
-        small = np.linalg.qr(self.A[:, self.independent], mode="r")
+        small = _triangular_factor(self.A[:, self.independent])
         tolerance = storage_error + UNEXPLAINED * lengths
         rounding_error = storage_error + 16 * EPSILON * np.sqrt(len(self.A)) * lengths
         basis = np.zeros((len(small), len(small)))
         R = np.zeros_like(basis)
         kept: list[int] = []
-        for j, column in zip(self.independent, small.T, strict=True):
+        for j, column in zip(self.independent.tolist(), small.T, strict=True):
             rank = len(kept)
             if rank == len(self.A) - 1:  # n centred rows have at most n - 1 independent columns
                 break
@@ -112,6 +112,11 @@ class Factorisation:
             solutions = self.least_squares(np.column_stack([self.A[:, used], b]))
             w[used] = np.linalg.lstsq(solutions[:, :-1], solutions[:, -1], rcond=0)[0]
         return w
+
+
+def _triangular_factor(A: np.ndarray) -> np.ndarray:
+    """The R of the QR factorisation."""
+    return np.asarray(np.linalg.qr(A, mode="r"))
 
 
 def _cholesky(matrix: np.ndarray) -> tuple[np.ndarray, float]:

@@ -50,8 +50,11 @@ class Segments:
         return selected, np.arange(len(shift)) + shift
 
     def sums_on_each_side(self, amounts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Within each segment, the sum up to and including each element, and the sum after it."""
-        running = amounts.cumsum(axis=-1)
+        """Within each segment, the sum up to and including each element, and the sum after it.
+
+        The first result overwrites ``amounts``, which saves allocating a large array.
+        """
+        running = amounts.cumsum(axis=-1, out=amounts)
         at_end = running.take(self.last, axis=-1)
         at_start = np.zeros_like(at_end)
         at_start[..., 1:] = at_end[..., :-1]

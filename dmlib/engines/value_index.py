@@ -48,11 +48,18 @@ class ValueIndex:
         entry_keys, self._used, n_counters = _assign_counters(keys.ravel(), widths[~is_long].sum())
         self.node, self.priority = np.divmod(order, attributes.shape[1])
         self.attribute = attributes[self.node, self.priority]
-        ends = entry_keys.searchsorted(ranges.last, side="right")
-        ends[1:] -= ends[:-1].copy()
-        self.entries = Segments(ends)
+        lengths = entry_keys.searchsorted(ranges.last, side="right")
+        lengths[1:] = lengths[1:] - lengths[:-1]  # from where each table ends to how long it is
+        self.entries = Segments(lengths)
         self.code = entry_keys - self.entries.repeat(ranges.first)
 
+        if (
+            reused or n_counters * sample.n_classes > keys.size
+        ):  # then unused counters cost more than renumbering
+            entry_of_counter = np.empty(n_counters, dtype=int)
+            entry_of_counter[self._used] = np.arange(len(self._used))
+            keys = entry_of_counter.take(keys)
+            n_counters = len(self._used)
         keys += sample.y[row] * n_counters
         self._cells = keys
         self._shape = (sample.n_classes, n_counters)
@@ -65,7 +72,8 @@ class ValueIndex:
             sums = np.bincount(self._cells.ravel(), repeated.ravel(), self._shape[0] * self._shape[1])
         else:
             sums = self._matrix @ amounts
-        return sums.reshape(self._shape).take(self._used, axis=1)
+        sums = sums.reshape(self._shape)
+        return sums if len(self._used) == self._shape[1] else sums.take(self._used, axis=1)
 
     def _summing_matrix(self) -> csc_array:
         """A matrix with a 1 for each cell that each row counts in. It is slow to build and fast to use."""

@@ -53,7 +53,7 @@ def _impurity(counts: np.ndarray, criterion: str) -> Formula:
         "entropy": " ".join(rf"- {proportion} \log_2 {proportion}" for proportion in proportions),
         "error": f"1 - {proportions[present.argmax()]}",
     }[criterion]
-    steps = ["I", *([written] if len(proportions) <= 3 else []), decimal(CRITERIA[criterion](counts))]
+    steps = ["I", *([written] if len(proportions) <= 3 else []), decimal(float(CRITERIA[criterion](counts)))]
     return Formula(" = ".join(steps))
 
 
@@ -69,7 +69,8 @@ def _ranking(header: list[Any], lines: list[tuple[float, list[Any]]]) -> Iterato
 
 def _gains(title: Text, tables: list[tuple[str, np.ndarray]], criterion: str) -> Iterator[Block]:
     counts = tables[0][1].sum(axis=0)
-    before, gains = CRITERIA[criterion](counts), [gain(table, criterion) for _, table in tables]
+    before = float(CRITERIA[criterion](counts))
+    gains = [gain(table, criterion) for _, table in tables]
     lines = [
         (gained, [name, _counts(table), decimal(before - gained), decimal(gained)])
         for (name, table), gained in zip(tables, gains, strict=True)

@@ -17,9 +17,9 @@ class TreeEnsemble(OnTrees):
     def _member(self, tree: Tree, min_samples_leaf: int = 1) -> DecisionTree:
         """One of the trees as a fitted classifier, which can predict, list its rules and be drawn."""
         member = DecisionTree(self.criterion, self.max_depth, min_samples_leaf=min_samples_leaf)
-        vars(member).update(
-            {name: getattr(self, name) for name in DESCRIPTION_OF_THE_DATA if hasattr(self, name)}
-        )
+        for name in DESCRIPTION_OF_THE_DATA:
+            if hasattr(self, name):
+                setattr(member, name, getattr(self, name))
         member.tree_ = tree
         member.sample_ = None
         return member
