@@ -57,14 +57,17 @@ def _impurity(counts: np.ndarray, criterion: str) -> Formula:
     return Formula(" = ".join(steps))
 
 
-def _ranking(header: list[Any], lines: list[tuple[float, list[Any]]]) -> Iterator[Block]:
-    """A table of the candidate splits, from the best to the worst. Each line comes with its score."""
+def _ranking(
+    header: list[Any], lines: list[tuple[float, list[Any]]], shown: int = MOST_LINES
+) -> tuple[Table, list[Text]]:
+    """A table of the candidate splits, from the best to the worst, and notes on it. Each line has a score."""
     lines = sorted(lines, key=lambda line: -round(line[0], 10))
-    yield Table(header, [line for _, line in lines[:MOST_LINES]])
-    if len(lines) > MOST_LINES:
-        yield Text("These are the best {shown} of {total} attributes.", shown=MOST_LINES, total=len(lines))
+    notes = []
+    if len(lines) > shown:
+        notes.append(Text("These are the best {shown} of {total} attributes.", shown=shown, total=len(lines)))
     if len(lines) > 1 and lines[0][0] - lines[1][0] < TIE:
-        yield Text("The best attributes are tied. We choose the one whose column comes first.")
+        notes.append(Text("The best attributes are tied. We choose the one whose column comes first."))
+    return Table(header, [line for _, line in lines[:shown]]), notes
 
 
 def _gains(title: Text, tables: list[tuple[str, np.ndarray]], criterion: str) -> Iterator[Block]:
@@ -75,8 +78,8 @@ def _gains(title: Text, tables: list[tuple[str, np.ndarray]], criterion: str) ->
         (gained, [name, _counts(table), decimal(before - gained), decimal(gained)])
         for (name, table), gained in zip(tables, gains, strict=True)
     ]
-    yield _impurity(counts, criterion)
-    yield from _ranking([title, Text("branch counts"), MEAN_IMPURITY[criterion], Text("gain")], lines)
+    ranked, notes = _ranking([title, Text("branch counts"), MEAN_IMPURITY[criterion], Text("gain")], lines)
+    yield from [_impurity(counts, criterion), ranked, *notes]
 
 
 def _tests(model: CHAID, node: Level) -> Iterator[Block]:
@@ -98,16 +101,13 @@ def _tests(model: CHAID, node: Level) -> Iterator[Block]:
             significant(math.exp(min(log_adjusted_p, 0)), 3),
         ]
         lines.append((-log_adjusted_p, line))
-    header = [
-        Text("attribute"),
-        Text("group counts"),
-        Text(r"$\chi^2$"),
-        Text("d.f."),
-        Text("p"),
-        Text("groupings"),
-        Text("adjusted p"),
-    ]
-    yield from _ranking(header, lines)
+    header = [Text("attribute"), Text("group counts"), Text(r"$\chi^2$"), Text("d.f.")]
+    header += [Text("p"), Text("groupings"), Text("adjusted p")]
+    ranked, notes = _ranking(header, lines, MOST_LINES // 2)
+    for columns in ([0, 1, 2, 3], [0, 4, 5, 6]):  # two tables, so that each fits across a phone
+        first, *rest = ([row[j] for j in columns] for row in ranked.cells)
+        yield Table(first, rest)
+    yield from notes
 
 
 def _stump(model: DecisionTree, node: Level, attribute: int) -> Tree:

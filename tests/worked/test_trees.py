@@ -32,10 +32,8 @@ def test_a_tie_between_attributes_is_pointed_out():
 
 
 def test_chaid_shows_its_tests():
-    assert (
-        "| age | (0, 4) (5, 5) | 3.11 | 1 | 0.0778 | 3 | 0.233 |"
-        in explain(CHAID(alpha_split=0.5).fit(*BUYS)).markdown()
-    )
+    text = explain(CHAID(alpha_split=0.5).fit(*BUYS)).markdown()
+    assert "| age | (0, 4) (5, 5) | 3.11 | 1 |\n" in text and "| age | 0.0778 | 3 | 0.233 |\n" in text
 
 
 def test_a_path_says_where_a_value_was_never_seen():
