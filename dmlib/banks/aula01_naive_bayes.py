@@ -31,15 +31,15 @@ def alarm_branches(data: Data) -> tuple[float, float]:
 
 def alarm_working(data: Data) -> Document:
     true, false = alarm_branches(data)
-    hit, miss = decimal(true), decimal(false)
+    first, second = decimal(true), decimal(false)
     return document(
-        Step("Step 1. Multiply along the two branches that end in an alarm"),
-        Formula(rf"P(\text{{cracked, alarm}}) = {data.cracked} \cdot {data.alarm_if_cracked} = {hit}"),
-        Formula(
-            rf"P(\text{{sound, alarm}}) = {decimal(1 - data.cracked)} \cdot {data.alarm_if_sound} = {miss}"
-        ),
-        Step("Step 2. Divide the branch that you want by the total"),
-        Formula(rf"\frac{{{hit}}}{{{hit} + {miss}}} = {decimal(true / (true + false))}"),
+        Step("Step 1. Multiply along the two paths that end in an alarm"),
+        Text("The joint probability of a crack and an alarm is:"),
+        Formula(rf"{data.cracked} \cdot {data.alarm_if_cracked} = {first}"),
+        Text("The joint probability of no crack and an alarm is:"),
+        Formula(rf"{decimal(1 - data.cracked)} \cdot {data.alarm_if_sound} = {second}"),
+        Step("Step 2. Divide the first joint probability by the sum of the two"),
+        Formula(rf"\frac{{{first}}}{{{first} + {second}}} = {decimal(true / (true + false))}"),
     )
 
 
@@ -52,7 +52,7 @@ def draw_flights(rng: RandomState) -> Data:
 
 
 def matches(data: Data, late: str) -> tuple[np.ndarray, int]:
-    """How many flights of a class share each of the new flight's values, and how many the class has."""
+    """How many flights of a class have each of the new flight's values, and the size of the class."""
     columns = {name: np.asarray(column) for name, column in data.table.items()}
     rows = columns["late"] == late
     counts = [(columns[name][rows] == value).sum() for name, value in data.flight.items()]
@@ -94,7 +94,7 @@ def late_posterior(data: Data, alpha: float, priors: list[float] | None = None) 
 
 
 def smoothed_posterior(data: Data, added_to_total: int) -> float:
-    """The posterior when every denominator grows by the same amount, however many values there are."""
+    """The posterior when the same amount is added to every denominator, whatever the number of values."""
     no, yes = (
         n * np.prod((count + 1) / (n + added_to_total))
         for count, n in (matches(data, c) for c in ("no", "yes"))
@@ -116,7 +116,7 @@ def bearing_model(data: Data) -> NaiveBayes:
 
 
 def worn_posterior(data: Data, ddof: int = 1, scaled: bool = True, prior: bool = True) -> float:
-    """The posterior from the formula, with switches that each make one mistake."""
+    """The posterior from the formula, with one option for each usual mistake."""
     classes = data.table.groupby("state")["temperature"]
     sd = classes.std(ddof=ddof)
     scores = np.exp(-0.5 * ((data.temperature - classes.mean()) / sd) ** 2)
@@ -150,9 +150,9 @@ def analyse_churn(data: Data) -> dict[str, float]:
 
     columns = ["contract", "internet_service", "tenure"]
     model = NaiveBayes(alpha=1).fit(data.train[columns], data.train["churn"])
-    commonest = data.train["churn"].mode()[0]
+    most_frequent = data.train["churn"].mode()[0]
     return {
-        "baseline": (data.test["churn"] == commonest).mean(),
+        "baseline": (data.test["churn"] == most_frequent).mean(),
         "naive_bayes": model.score(data.test[columns], data.test["churn"]),
     }
 
@@ -182,54 +182,56 @@ def with_sample_priors(data: Data) -> dict[str, float]:
 EXERCISES = [
     ByHand(
         name="reverse_the_tree",
-        title="How worrying is the alarm?",
+        title="The probability of a crack after an alarm",
         statement="""
-            An automatic inspection looks for cracks in turbine blades. A share `data.cracked` of the blades
-            is cracked. The alarm sounds with probability `data.alarm_if_cracked` for a cracked blade, and
-            with probability `data.alarm_if_sound` for a sound one.
+            An automatic inspection detects cracks in turbine blades. The proportion of cracked blades is
+            `data.cracked`. The inspection gives an alarm with probability `data.alarm_if_cracked` for a cracked
+            blade, and with probability `data.alarm_if_sound` for a blade with no crack.
 
-            The alarm has just sounded. What is the probability, from 0 to 1, that this blade is cracked?
+            A blade has caused an alarm. What is the probability, from 0 to 1, that this blade is cracked?
         """,
-        hint="Draw the tree. Two of its four paths end in an alarm: what share of their total is cracked?",
+        hint="Draw the probability tree. Two paths end in an alarm. Divide the path with a crack by their sum.",
         generate=draw_alarm,
         solution=lambda data: alarm_branches(data)[0] / sum(alarm_branches(data)),
         working=alarm_working,
         form=Number(decimals=3),
         mistakes={
-            "This is P(alarm | cracked). The question asks for the reverse: use Bayes' theorem.": (
+            "This is P(alarm | cracked). The question asks for P(cracked | alarm): use Bayes' theorem.": (
                 lambda data: data.alarm_if_cracked
             ),
             "This is the joint probability P(cracked, alarm): divide it by P(alarm).": (
                 lambda data: alarm_branches(data)[0]
             ),
-            "This treats cracked and sound blades as equally common: weight each branch by its prior.": (
+            "This assumes that half of the blades are cracked: multiply each likelihood by its prior.": (
                 lambda data: data.alarm_if_cracked / (data.alarm_if_cracked + data.alarm_if_sound)
             ),
-            "False alarms come only from sound blades: multiply their rate by P(sound).": (
+            "Only a blade with no crack can cause a false alarm: multiply that likelihood by P(no crack).": (
                 lambda data: alarm_branches(data)[0] / (alarm_branches(data)[0] + data.alarm_if_sound)
             ),
         },
     ),
     ByHand(
         name="flight_products",
-        title="Will the flight be late?",
+        title="Classifying a flight",
         statement="""
             The table lists invented flights and whether each was `late`. For the new flight `data.flight`,
-            compute naive Bayes' product, prior × likelihoods, for each of the classes "no" and "yes".
-            Do not smooth, and do not rescale the products.
+            compute the naive Bayes product, prior × likelihoods, for each of the classes "no" and "yes".
+            Do not use smoothing, and do not divide the products by their sum.
         """,
-        hint="For each class, look only at its rows. Multiply four fractions: the prior, and one per attribute.",
+        hint="For each class, multiply four fractions: the prior, and one likelihood for each attribute.",
         generate=draw_without_zero,
         solution=flight_products,
         working=lambda data: explain(flight_model(data, alpha=0), data.flight),
         form=Record({"no": Number(significant=3), "yes": Number(significant=3)}),
         mistakes={
             "These are the likelihoods alone: multiply each by its class's prior.": likelihoods,
-            "These are the posteriors. The question asks for the products before they are rescaled.": (
+            "These are the posteriors. The question asks for the products, not divided by their sum.": (
                 lambda data: {"no": 1 - late_posterior(data, 0), "yes": late_posterior(data, 0)}
             ),
-            "A likelihood divides by the rows of its class, not by all the rows.": products_over_all_rows,
-            "These likelihoods are smoothed. Use the plain counts.": (
+            "The denominator of a likelihood is the number of rows in its class, not in the whole table.": (
+                products_over_all_rows
+            ),
+            "These likelihoods are smoothed. Use the original counts.": (
                 lambda data: flight_products(data, alpha=1)
             ),
         },
@@ -239,26 +241,26 @@ EXERCISES = [
         title="A count of zero",
         statement=r"""
             In this table of invented flights, at least one of the new flight's values never occurs among the
-            late ones. Use Laplace smoothing with $\alpha = 1$ on all the likelihoods, and leave the priors
-            unsmoothed. What is the posterior probability that the new flight `data.flight` is late?
+            late flights. Use Laplace smoothing with $\alpha = 1$ on all the likelihoods, but not on the
+            priors. What is the posterior probability that the new flight `data.flight` is late?
         """,
-        hint="Add 1 to every count. A denominator grows by the number of values that its attribute has: 3 or 2.",
+        hint="Add 1 to every count. Add to each denominator the number of values of its attribute: 3 or 2.",
         generate=draw_with_zero,
         solution=lambda data: late_posterior(data, alpha=1),
         working=lambda data: explain(flight_model(data, alpha=1), data.flight),
         form=Number(decimals=3),
         mistakes={
-            "Without smoothing, one zero count wipes out the product: add 1 to every count.": lambda data: 0,
-            "The counts grew by 1 but the denominators did not: add the attribute's number of values.": (
+            "Without smoothing, one zero count makes the product 0: add 1 to every count.": lambda data: 0,
+            "Only the counts were increased: add the attribute's number of values to each denominator.": (
                 lambda data: smoothed_posterior(data, added_to_total=0)
             ),
-            "A denominator grows by 1 for each of the attribute's values, not by 1 in all.": (
+            "This adds 1 to each denominator. Add 1 for each of the attribute's values.": (
                 lambda data: smoothed_posterior(data, added_to_total=1)
             ),
-            "Weather has three values, so its denominators grow by 3, not by 2.": (
+            "Weather has three values, so add 3 to its denominators, not 2.": (
                 lambda data: smoothed_posterior(data, added_to_total=2)
             ),
-            "The priors are missing: multiply by them before you rescale.": (
+            "The priors are missing: multiply by them before you divide by the sum.": (
                 lambda data: late_posterior(data, alpha=1, priors=[0.5, 0.5])
             ),
         },
@@ -267,18 +269,19 @@ EXERCISES = [
         name="worn_bearing",
         title="A numeric attribute",
         statement="""
-            The table gives the running temperature, in °C, of eight invented bearings. Fit a bell curve to
-            each state, with divisor $n - 1$ in the variance, and take the priors from the table. What is the
-            posterior probability that a bearing at `data.temperature` °C is worn?
+            The table gives the operating temperature, in °C, of eight invented bearings (*rolamentos*), and
+            whether each is healthy or worn. Fit a Gaussian density to each state, with divisor $n - 1$ in the
+            variance, and take the priors from the table. What is the posterior probability that a bearing at
+            `data.temperature` °C is worn?
         """,
-        hint="Both standard deviations are whole numbers. Use the height of each bell curve as the likelihood.",
+        hint="Both standard deviations are whole numbers. Use each Gaussian density as the likelihood.",
         generate=draw_bearings,
         solution=lambda data: bearing_model(data).predict_proba(
             pd.DataFrame({"temperature": [data.temperature]})
         )[0, 1],
         working=lambda data: document(
             explain(bearing_model(data)),
-            Text("Now the new bearing."),
+            Text("The next steps classify the new bearing."),
             explain(bearing_model(data), [data.temperature]),
         ),
         form=Number(decimals=3),
@@ -286,7 +289,7 @@ EXERCISES = [
             "The variances were divided by $n$: divide by $n - 1$.": (
                 lambda data: worn_posterior(data, ddof=0)
             ),
-            r"The factor $1/\sigma$ of the density is missing. It differs by class, so it does not cancel.": (
+            r"The factor $1/\sigma$ of the density is missing. Each class has its own $\sigma$.": (
                 lambda data: worn_posterior(data, scaled=False)
             ),
             "This compares the densities alone: multiply each by its prior.": (
@@ -302,15 +305,15 @@ EXERCISES = [
             `counts` says how often each value of one attribute occurs in one class. Return each value's
             likelihood, in the same order, after adding `alpha` to every count.
         """,
-        hint="The results must add up to 1. By how much does the total grow?",
+        hint="The sum of the results must be 1. By how much does the total of the counts increase?",
         generate=lambda rng: (rng.randint(0, 9, rng.randint(2, 6)).tolist(), rng.choice([0.5, 1, 2])),
         solution=smoothed_likelihoods,
         form=ListOf(Number(decimals=4)),
         mistakes={
-            "The denominator must grow too: by alpha for each value.": (
+            "The denominator must also increase, by alpha for each value.": (
                 lambda counts, alpha: [(count + alpha) / sum(counts) for count in counts]
             ),
-            "The denominator grows by alpha for each value, not by alpha once.": (
+            "This adds alpha to the denominator once. Add it once for each value.": (
                 lambda counts, alpha: [(count + alpha) / (sum(counts) + alpha) for count in counts]
             ),
             "This always adds 1: use alpha.": lambda counts, alpha: smoothed_likelihoods(counts, 1),
@@ -321,7 +324,7 @@ EXERCISES = [
         only="handout",
         title="Posteriors without underflow",
         statement="""
-            `log_scores` holds the natural logarithm of prior × likelihood for each class. Return the
+            `log_scores` contains the natural logarithm of prior × likelihood for each class. Return the
             posteriors, in the same order. The logarithms may be as low as −3000, where `exp` gives 0.
         """,
         hint="Adding the same number to every logarithm changes no posterior.",
@@ -329,27 +332,27 @@ EXERCISES = [
         solution=posterior_from_logs,
         form=ListOf(Number(decimals=4)),
         mistakes={
-            "Very low logarithms underflow to 0/0: subtract the largest from all before taking exp.": (
+            "Very low logarithms give 0/0: subtract the largest logarithm from each one before you use exp.": (
                 lambda logs: [math.exp(log) / sum(map(math.exp, logs)) for log in logs]
             ),
-            "This rescales the logarithms themselves: turn them back into scores with exp first.": (
+            "This divides the logarithms by their sum: apply exp to them first.": (
                 lambda logs: np.array(logs) / sum(logs)
             ),
-            "These scores do not add up to 1: divide by their sum.": (
+            "The sum of these values is not 1: divide them by their sum.": (
                 lambda logs: np.exp(np.array(logs) - max(logs))
             ),
         },
     ),
     Analyse(
         name="beat_the_prior",
-        title="Does it beat the prior?",
+        title="Comparing with the baseline",
         statement="""
             `data.train` and `data.test` are your own samples of the churn data. Fit `NaiveBayes(alpha=1)`,
             from `dmlib.classification`, on the three attributes of the training rows. Report two
-            accuracies on the **test** rows, from 0 to 1: `"baseline"`, of always predicting the commonest
-            class of the training rows, and `"naive_bayes"`, of your model.
+            accuracies on the **test** rows, from 0 to 1. `"baseline"` is the accuracy of always predicting the
+            most frequent class of the training rows. `"naive_bayes"` is the accuracy of your model.
         """,
-        hint="`model.score(X, y)` is the accuracy. Keep the column `churn` out of `X`.",
+        hint="`model.score(X, y)` is the accuracy. Do not include the column `churn` in `X`.",
         generate=draw_customers,
         solution=analyse_churn,
         form=Record({"baseline": Number(decimals=3), "naive_bayes": Number(decimals=3)}),
@@ -361,60 +364,60 @@ EXERCISES = [
     ),
     Analyse(
         name="penguin_priors",
-        title="Another colony, other priors",
+        title="Changing the priors",
         statement="""
             `data.train` is your sample of the Palmer penguins, in which the species are not equally common.
             The invented bird `data.bird` comes from a colony in which all three **are** equally common.
-            Fit `NaiveBayes` on the two measurements, with priors that suit that colony, and give the
+            Fit `NaiveBayes` on the two measurements, with the priors of that colony, and give the
             bird's posterior for each of "Adelie", "Chinstrap" and "Gentoo".
         """,
-        hint="`NaiveBayes` takes `priors`. The columns of `predict_proba` follow `model.classes_`.",
+        hint="`NaiveBayes` has a setting `priors`. `predict_proba` uses the order of `model.classes_`.",
         generate=draw_penguins,
         solution=analyse_penguin,
         form=Record(dict.fromkeys(["Adelie", "Chinstrap", "Gentoo"], Number(decimals=3))),
         mistakes={
-            "These use the sample's priors. The bird's colony has a third of each species.": with_sample_priors
+            "These use the sample's priors. In the bird's colony, each prior is 1/3.": with_sample_priors
         },
     ),
     Explain(
         name="copied_column",
         only="practice",
-        title="The same evidence twice",
+        title="A duplicated attribute",
         statement="""
-            A colleague's table has the monthly charge in dollars and, by accident, again in reais. What
-            does the extra column do to naive Bayes' posteriors, and why? Can it change a predicted class?
+            A colleague's table has the monthly charge in dollars and, by accident, again in reais. How does
+            the extra column change the posteriors of naive Bayes, and why? Can it change a predicted class?
         """,
-        hint="Write out the product with and without the copy. Which factor appears twice, and which do not?",
+        hint="Write the product with and without the copy. Which factor appears twice, and which appear once?",
         model_answer="""
             Naive Bayes multiplies the likelihoods as if the attributes were independent within a class, but
-            the copy is fully determined by the original. The charge's likelihood ratio is therefore squared,
-            and the posterior is pushed towards whichever class the charge favours, with no new information.
+            the copy is fully determined by the original. The ratio of the likelihoods of the charge is therefore
+            squared. The posterior of the class with the larger likelihood increases, with no new information.
             The class can change, because the prior and the other attributes still count only once.
         """,
         guide=[
-            "Says that the copy breaks independence within the class, so the same evidence counts twice.",
-            "Says that the posterior moves towards the class that the charge favours, and can change the decision.",
+            "Says that the copy violates independence within the class, so the same evidence counts twice.",
+            "Says that the class in which the charge is more probable gains posterior, and that the class can change.",
         ],
     ),
     Explain(
         name="balanced_training",
         only="handout",
-        title="Trained on a balanced sample",
+        title="Training on a balanced sample",
         statement="""
-            A bank trains naive Bayes on 500 frauds and 500 honest payments, although only one payment in a
-            thousand is a fraud. In use, most payments that the model calls "fraud" turn out to be honest.
+            A bank trains naive Bayes on 500 frauds and 500 legitimate payments, although only one payment in a
+            thousand is a fraud. In use, most payments that the model classifies as fraud are legitimate.
             Explain why, and how to correct the posteriors without collecting more data.
         """,
         hint="Which of the model's numbers depend on how many rows each class has?",
         model_answer="""
-            The model took its priors from the training sample, one half each, so it decides by likelihood
-            alone. Honest payments are really 999 times as common as frauds, so even a small share of them
-            that looks like fraud outnumbers the real frauds. The likelihoods are estimated within each class
+            The model took its priors from the training sample, one half each, so it uses only the likelihoods.
+            Legitimate payments are really 999 times as common as frauds. If even a small proportion of them is
+            misclassified, there are more false alarms than frauds. The likelihoods are estimated within each class
             and remain valid: keep them, and replace the priors by 0.001 and 0.999.
         """,
         guide=[
-            "Traces the false alarms to priors that were learnt from the balanced sample.",
-            "Replaces the priors by the true rates, and keeps the likelihoods.",
+            "Says that the false alarms are caused by priors that were estimated from the balanced sample.",
+            "Replaces the priors by the true proportions, and keeps the likelihoods.",
         ],
     ),
 ]

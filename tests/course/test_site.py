@@ -128,7 +128,7 @@ def test_a_step_through_figure_moves_and_an_answer_unfolds(visit):
     figure.locator("input").press("ArrowRight")
     expect(figure.locator(".frame:visible")).to_contain_text("Step 2 of 5")
     assert figure.locator("img:visible").get_attribute("src") != first
-    answer = page.locator("article details").first
+    answer = page.locator("article details:not(.hide)").first  # a figure's folded code is also a details
     expect(answer.locator("p").first).to_be_hidden()
     answer.locator("summary").click()
     expect(answer.locator("p").first).to_be_visible()
