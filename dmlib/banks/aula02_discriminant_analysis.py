@@ -21,7 +21,7 @@ READINGS = ["noise", "heat"]
 
 
 def draw_motors(rng: RandomState) -> Data:
-    """Three good motors and four faulty ones, with whole means and a pooled covariance of one decimal."""
+    """Three good motors and four faulty ones, whose means are whole and whose covariance has one decimal."""
     groups = []
     for size, low in [(3, 3), (4, 5)]:
         offsets = rng.randint(-2, 3, (size - 1, 2))
@@ -45,13 +45,13 @@ def pooling_working(data: Data) -> Document:
     return document(
         Step("Step 1. The mean of each class"),
         Table(
-            ["state", *READINGS],
+            [Text("state"), *READINGS],
             [[c, *mean.round(9)] for c, mean in zip(model.classes_, model.means_, strict=True)],
         ),
-        Step("Step 2. Each row's deviations from its own class's mean: $u$ in noise and $v$ in heat"),
+        Step("Step 2. The deviations of each row from the mean of its class: $u$ in noise and $v$ in heat"),
         Table(
-            ["state", *map(Text, ["$u$", "$v$", "$u^2$", "$v^2$", "$uv$"])],
-            [*rows, ["sum", *terms.sum(axis=0)]],
+            [Text("state"), *map(Text, ["$u$", "$v$", "$u^2$", "$v^2$", "$uv$"])],
+            [*rows, [Text("sum"), *terms.sum(axis=0)]],
         ),
         Step("Step 3. Divide the sums by $n - K = 7 - 2$"),
         Formula(rf"S = \frac{{1}}{{5}} {square(model.covariance_ * 5)} = {square(model.covariance_)}"),
@@ -95,7 +95,7 @@ def distances_working(data: Data) -> Document:
 
 def distances_with(data: Data, matrix: Any) -> list[float]:
     """The two quadratic forms with another matrix in the place of the inverse covariance."""
-    return [gap @ matrix @ gap for gap in np.subtract(data.x, [data.mean_A, data.mean_B])]
+    return [deviation @ matrix @ deviation for deviation in np.subtract(data.x, [data.mean_A, data.mean_B])]
 
 
 def draw_boundary(rng: RandomState) -> Data:
@@ -108,7 +108,7 @@ def draw_boundary(rng: RandomState) -> Data:
 
 
 def boundary(data: Data, matrix: Any = None, prior: float = 1, middle: float = 0.5) -> dict[str, Any]:
-    """The lesson's formulas, with switches that each make one mistake."""
+    """The lesson's formulas, with one option for each usual mistake."""
     w = (np.linalg.inv(data.S) if matrix is None else matrix) @ np.subtract(data.mean_B, data.mean_A)
     odds = np.log(data.prior_B / (1 - data.prior_B))
     return {"w": w, "b": prior * odds - middle * w @ np.add(data.mean_A, data.mean_B)}
@@ -124,17 +124,18 @@ def boundary_working(data: Data) -> Document:
     return document(
         inversion(data.S),
         Text(
-            "From A's mean to B's is {}, and their midpoint is {}. The logarithm of $P(B)/P(A)$ is {}.",
-            vector(model.means_[1] - model.means_[0]),
-            vector(model.means_.mean(axis=0)),
-            decimal(np.log(model.priors_[1] / model.priors_[0])),
+            "The mean of B minus the mean of A is {difference}. The midpoint of the means is {midpoint}. "
+            "The logarithm of $P(B)/P(A)$ is {logarithm}.",
+            difference=vector(model.means_[1] - model.means_[0]),
+            midpoint=vector(model.means_.mean(axis=0)),
+            logarithm=decimal(np.log(model.priors_[1] / model.priors_[0])),
         ),
         boundary_steps(model),
     )
 
 
 def fitted_boundary(data: Data) -> dict[str, Any]:
-    """The difference of the two scores is w·x + b, so three points give it away."""
+    """The difference of the two scores is w·x + b, so its values at three points determine w and b."""
     at_origin, *at_units = boundary_model(data).scores([[0, 0], [1, 0], [0, 1]]) @ [-1, 1]
     return {"w": np.round(at_units - at_origin, 9), "b": at_origin}
 
@@ -145,26 +146,31 @@ def inversion(S: list[list[int]], symbol: str = "S") -> Formula:
     return Formula(f"{symbol}^{{-1}} = {factor}{square(np.array([[d, -b], [-b, a]]))}")
 
 
-def draw_curved(rng: RandomState) -> Data:
+def draw_qda(rng: RandomState) -> Data:
     x = rng.randint(3, 8, 2)
     a, b = x + rng.randint(-2, 3, (2, 2))
     require((a != x).any() and (b != x).any())
     S_A, S_B = draw_covariance(rng).tolist(), draw_covariance(rng).tolist()
     prior = rng.choice([2, 3, 4, 6, 7, 8]) / 10
     data = Data(mean_A=a.tolist(), S_A=S_A, mean_B=b.tolist(), S_B=S_B, prior_B=prior, x=x.tolist())
-    require(0.1 < curved_posterior(data) < 0.9)
+    require(0.1 < qda_formula(data) < 0.9)
     return data
 
 
-def curved_model(data: Data) -> QuadraticDiscriminant:
+def qda_model(data: Data) -> QuadraticDiscriminant:
     priors = [1 - data.prior_B, data.prior_B]
     return model_with(QuadraticDiscriminant, [data.mean_A, data.mean_B], [data.S_A, data.S_B], priors)
 
 
-def curved_posterior(data: Data, prior: float = 1, size: float = 0.5, distance: float = 0.5) -> float:
+def qda_formula(data: Data, prior: float = 1, size: float = 0.5, distance: float = 0.5) -> float:
     """The posterior of B, with a factor on each of the score's three terms."""
-    gaps, covariances = np.subtract(data.x, [data.mean_A, data.mean_B]), [data.S_A, data.S_B]
-    squared = np.array([gap @ np.linalg.solve(S, gap) for gap, S in zip(gaps, covariances, strict=True)])
+    deviations, covariances = np.subtract(data.x, [data.mean_A, data.mean_B]), [data.S_A, data.S_B]
+    squared = np.array(
+        [
+            deviation @ np.linalg.solve(S, deviation)
+            for deviation, S in zip(deviations, covariances, strict=True)
+        ]
+    )
     logs = prior * np.log([1 - data.prior_B, data.prior_B]) - size * np.log(np.linalg.det(covariances))
     a, b = np.exp(logs - distance * squared)
     return b / (a + b)
@@ -172,11 +178,11 @@ def curved_posterior(data: Data, prior: float = 1, size: float = 0.5, distance: 
 
 def mahalanobis(x: np.ndarray, rows: np.ndarray) -> float:
     """The Mahalanobis distance from x to the mean of the rows."""
-    gap = x - rows.mean(axis=0)
-    return np.sqrt(gap @ np.linalg.solve(np.cov(rows, rowvar=False), gap))
+    deviation = x - rows.mean(axis=0)
+    return np.sqrt(deviation @ np.linalg.solve(np.cov(rows, rowvar=False), deviation))
 
 
-def draw_cloud(rng: RandomState) -> tuple[np.ndarray, np.ndarray]:
+def draw_rows(rng: RandomState) -> tuple[np.ndarray, np.ndarray]:
     p = rng.randint(2, 4)
     x, rows = rng.randint(0, 10, p), rng.randint(0, 10, (p + 3, p))
     require(np.linalg.det(np.cov(rows.T)) > 1.1 and mahalanobis(x, rows) > 0.1)
@@ -209,7 +215,7 @@ def ratio_over(variance: Any) -> Any:
 
 
 def few_of_each(rng: RandomState, table: pd.DataFrame, target: str, size: int, others: int) -> Data:
-    """A training sample with so many rows of each class, and a validation sample from the rest."""
+    """A training sample with ``size`` rows of each class, and a validation sample from the rest."""
     shuffled = table.iloc[rng.permutation(len(table))]
     chosen = shuffled.groupby(target).cumcount() < size
     return Data(
@@ -218,13 +224,13 @@ def few_of_each(rng: RandomState, table: pd.DataFrame, target: str, size: int, o
     )
 
 
-def draw_survey(rng: RandomState) -> Data:
+def draw_pixels(rng: RandomState) -> Data:
     data = few_of_each(rng, landsat().drop(columns="split"), "cover", 8, 200)
     require(all(np.linalg.det(rows.cov(numeric_only=True)) > 1 for _, rows in data.train.groupby("cover")))
     return data
 
 
-def analyse_survey(data: Data) -> dict[str, list[float]]:
+def analyse_pixels(data: Data) -> dict[str, list[float]]:
     from dmlib.classification import LinearDiscriminant, QuadraticDiscriminant
 
     bands = ["green", "red", "nir1", "nir2"]
@@ -254,12 +260,12 @@ def wines_by_lda(data: Data) -> list[float]:
 EXERCISES = [
     ByHand(
         name="pooled_covariance",
-        title="One shape from two classes",
+        title="The pooled covariance",
         statement="""
-            The table gives two readings for seven invented motors. Compute LDA's pooled covariance matrix,
+            The table gives two measurements of seven invented motors. Compute LDA's pooled covariance matrix,
             with divisor $n - K$. Give it row by row, with `noise` first and `heat` second.
         """,
-        hint="Both classes have whole means. Subtract from each row the mean of its own class.",
+        hint="The means are whole numbers. Subtract from each row the mean of its own class.",
         generate=draw_motors,
         solution=lambda data: motor_model(data).covariance_,
         working=pooling_working,
@@ -272,23 +278,23 @@ EXERCISES = [
             "The sums were divided by $n - 1$. Each class has a mean of its own, so divide by $n - 2$.": (
                 lambda data: motor_model(data).covariance_ * 5 / 6
             ),
-            "These deviations are from the overall mean: take each from the mean of the row's own class.": (
+            "These deviations are from the overall mean: subtract from each row the mean of its own class.": (
                 lambda data: data.table[READINGS].cov()
             ),
-            "This is the plain average of the two matrices. The classes differ in size: weight by $n_c - 1$.": (
+            "This is the simple mean of the two matrices. The classes differ in size: weight by $n_c - 1$.": (
                 average_covariance
             ),
         },
     ),
     ByHand(
         name="two_distances",
-        title="Which mean is nearer?",
+        title="Two Mahalanobis distances",
         statement="""
-            Classes A and B have the means below, and share the covariance matrix `data.S`. Compute the
-            **squared** Mahalanobis distance from the point `data.x` to each mean, A's first. Keep the inverse
-            of the matrix in fractions.
+            Classes A and B have the means below, and the same covariance matrix `data.S`. Compute the
+            **squared** Mahalanobis distance from the point `data.x` to each mean. Give the distance to A
+            first. Keep the inverse of the matrix in fractions.
         """,
-        hint="To invert $S$, swap its diagonal entries, negate the other two, and divide by the determinant.",
+        hint="To invert $S$, exchange its diagonal entries, change the other signs, and divide by the determinant.",
         generate=draw_shared,
         solution=lambda data: shared_model(data).squared_distances([data.x])[0],
         working=distances_working,
@@ -302,7 +308,7 @@ EXERCISES = [
             "This divides by the variances but ignores the covariance: invert the whole matrix.": (
                 lambda data: distances_with(data, np.diag(1 / np.diag(data.S)))
             ),
-            "The entries off the diagonal change sign in the inverse.": (
+            "The entries outside the diagonal change sign in the inverse.": (
                 lambda data: distances_with(data, np.linalg.inv(data.S) * [[1, -1], [-1, 1]])
             ),
             "These are the distances. The question asks for their squares.": (
@@ -318,70 +324,76 @@ EXERCISES = [
             `data.prior_B`. Find the weights $w$ and the intercept $b$ for which the difference of the scores
             is $\delta_B - \delta_A = w \cdot x + b$. Use natural logarithms.
         """,
-        hint="First $w$, from the difference of the means. Then $b$, from the priors and the means' midpoint.",
+        hint="Compute $w$ from the difference of the means. Then compute $b$ from their midpoint and the priors.",
         generate=draw_boundary,
         solution=fitted_boundary,
         working=boundary_working,
         form=Record({"w": ListOf(Number(decimals=2)), "b": Number(decimals=2)}),
         labels=["w₁", "w₂", "b"],
         mistakes={
-            "This $w$ joins the two means: multiply it by $S^{-1}$.": lambda data: boundary(data, np.eye(2)),
+            "This $w$ is the difference of the means: multiply it by $S^{-1}$.": lambda data: boundary(
+                data, np.eye(2)
+            ),
             "This multiplies by $S$ itself: use its inverse.": lambda data: boundary(data, np.array(data.S)),
             "The priors are missing from $b$: add the logarithm of P(B)/P(A).": (
                 lambda data: boundary(data, prior=0)
             ),
-            "The ratio of the priors is upside down: it is P(B)/P(A).": lambda data: boundary(data, prior=-1),
-            "The midpoint is half the sum of the means: the half is missing.": (
+            "The ratio of the priors is inverted: it must be P(B)/P(A).": lambda data: boundary(
+                data, prior=-1
+            ),
+            "This uses the sum of the means: divide it by 2 to obtain the midpoint.": (
                 lambda data: boundary(data, middle=1)
             ),
-            "Every sign is reversed: subtract A's score from B's.": each_part(boundary, np.negative),
+            "Every sign is reversed: subtract the score of A from the score of B.": each_part(
+                boundary, np.negative
+            ),
         },
     ),
     ByHand(
         name="qda_posterior",
-        title="A shape for each class",
+        title="A posterior with QDA",
         statement="""
             QDA has found a mean and a covariance matrix $S$ for each of the classes A and B. The prior of B
             is `data.prior_B`. What is the posterior of B, from 0 to 1, at the point `data.x`?
         """,
         hint="Each score has three terms: the prior, the determinant and the squared distance. Keep 4 decimals.",
-        generate=draw_curved,
-        solution=lambda data: curved_model(data).predict_proba([data.x])[0, 1],
+        generate=draw_qda,
+        solution=lambda data: qda_model(data).predict_proba([data.x])[0, 1],
         working=lambda data: document(
-            inversion(data.S_A, "S_A"), inversion(data.S_B, "S_B"), explain(curved_model(data), data.x)
+            inversion(data.S_A, "S_A"), inversion(data.S_B, "S_B"), explain(qda_model(data), data.x)
         ),
         form=Number(decimals=3),
         mistakes={
-            "The determinants are missing. They differ by class, so they do not cancel as in LDA.": (
-                lambda data: curved_posterior(data, size=0)
+            "The determinants are missing. In QDA they differ between the classes, so they do not cancel.": (
+                lambda data: qda_formula(data, size=0)
             ),
-            "The logarithm of the determinant must be halved.": lambda data: curved_posterior(data, size=1),
-            "The squared distance must be halved.": lambda data: curved_posterior(data, distance=1),
+            "The logarithm of the determinant must be divided by 2.": lambda data: qda_formula(data, size=1),
+            "The squared distance must be divided by 2.": lambda data: qda_formula(data, distance=1),
             "The priors are missing: add the logarithm of each to its score.": (
-                lambda data: curved_posterior(data, prior=0)
+                lambda data: qda_formula(data, prior=0)
             ),
-            "This is the posterior of A.": lambda data: 1 - curved_posterior(data),
+            "This is the posterior of A.": lambda data: 1 - qda_formula(data),
         },
     ),
     Implement(
         name="mahalanobis",
         only="practice",
-        title="Distance from a cloud",
+        title="The Mahalanobis distance",
         statement="""
             `rows` is an array with one observation in each row, and `x` is one more observation. Return the
             Mahalanobis distance (not its square) from `x` to the mean of `rows`. Use their covariance matrix,
             with divisor $n - 1$.
         """,
         hint="`np.cov` takes the attributes as rows, unless you pass `rowvar=False`.",
-        generate=draw_cloud,
+        generate=draw_rows,
         solution=mahalanobis,
         form=Number(decimals=4),
         mistakes={
-            "This is the squared distance: take its root.": lambda x, rows: mahalanobis(x, rows) ** 2,
+            "This is the squared distance: take its square root.": lambda x, rows: mahalanobis(x, rows) ** 2,
             "The covariance was divided by $n$: divide by $n - 1$.": (
                 lambda x, rows: mahalanobis(x, rows) * np.sqrt(len(rows) / (len(rows) - 1))
             ),
-            "This only standardises each attribute: the covariances must count too.": (
+            "This only standardises each attribute: use the covariances too.": (
                 lambda x, rows: np.linalg.norm((x - rows.mean(axis=0)) / rows.std(axis=0, ddof=1))
             ),
         },
@@ -389,9 +401,9 @@ EXERCISES = [
     Implement(
         name="fisher_ratio",
         only="handout",
-        title="How good is this direction?",
+        title="Fisher's criterion",
         statement=r"""
-            The arrays `first` and `second` hold the rows of two classes. Project each row $x$ to
+            The arrays `first` and `second` contain the rows of two classes. Project each row $x$ to
             $z = w \cdot x$. Return Fisher's criterion: the squared difference between the two class means of
             $z$, divided by the pooled variance of $z$, whose divisor is $n - 2$.
         """,
@@ -400,7 +412,7 @@ EXERCISES = [
         solution=fisher_ratio,
         form=Number(decimals=4),
         mistakes={
-            "This divides by the variance of all the rows together: measure each from its own class's mean.": (
+            "This uses the variance of all the rows together: subtract from each row the mean of its class.": (
                 ratio_over(lambda a, b: np.r_[a, b].var(ddof=1))
             ),
             "This averages the two variances equally: weight each by $n_c - 1$.": (
@@ -413,76 +425,76 @@ EXERCISES = [
     ),
     Analyse(
         name="small_survey",
-        title="Catch a model overfitting",
+        title="Overfitting a small sample",
         statement="""
-            `data.train` is your survey of eight Landsat pixels of each `cover`. Fit `LinearDiscriminant()` and
+            `data.train` is your sample of eight Landsat pixels of each `cover`. Fit `LinearDiscriminant()` and
             `QuadraticDiscriminant()`, from `dmlib.classification`, on its four bands. For each model, report two
             accuracies from 0 to 1: first on `data.train`, then on `data.validation`.
         """,
         hint="Fit each model once, on the training rows, and call `score` twice.",
-        generate=draw_survey,
-        solution=analyse_survey,
+        generate=draw_pixels,
+        solution=analyse_pixels,
         form=Record({"lda": ListOf(Number(decimals=3)), "qda": ListOf(Number(decimals=3))}),
         labels=["LDA, training", "LDA, validation", "QDA, training", "QDA, validation"],
         mistakes={
-            "The order is reversed: the training accuracy comes first.": each_part(analyse_survey, np.flip),
-            **error_rates(analyse_survey),
+            "The order is reversed: the training accuracy comes first.": each_part(analyse_pixels, np.flip),
+            **error_rates(analyse_pixels),
         },
     ),
     Analyse(
         name="shrunk_wines",
         title="More attributes than rows",
         statement="""
-            `data.train` has 13 chemical measurements of only six wines of each `cultivar`, so plain QDA cannot
-            be fitted. Fit `QuadraticDiscriminant` with a shrinkage of 0.01, 0.5 and 1, and report the three
-            accuracies on `data.validation`, from 0 to 1, in that order.
+            `data.train` has 13 chemical measurements of only six wines of each `cultivar`, so QDA cannot be
+            fitted without shrinkage. Fit `QuadraticDiscriminant` with a shrinkage of 0.01, 0.5 and 1, and report the
+            three accuracies on `data.validation`, from 0 to 1, in that order.
         """,
-        hint="The parameter is called `shrinkage`. Keep the column `cultivar` out of `X`.",
+        hint="The parameter is called `shrinkage`. Do not include the column `cultivar` in `X`.",
         generate=lambda rng: few_of_each(rng, wine(), "cultivar", 6, 100),
         solution=analyse_wines,
         form=ListOf(Number(decimals=3)),
         labels=["shrinkage 0.01", "shrinkage 0.5", "shrinkage 1"],
         mistakes={
             **measured_on_training_rows(analyse_wines, "validation"),
-            "These come from LDA: give each class a covariance of its own.": wines_by_lda,
+            "These come from LDA: use QDA, which has one covariance matrix for each class.": wines_by_lda,
         },
     ),
     Explain(
         name="useless_alone",
         only="practice",
-        title="An attribute that is useless alone",
+        title="An attribute with equal class means",
         statement="""
-            A clinic classifies children as well fed or underweight from their age and weight. The two classes
-            have the same distribution of ages, so a colleague wants to drop that column before fitting LDA.
+            A clinic classifies children as normal or underweight, from their age and body mass. The two classes
+            have the same distribution of ages, so a colleague wants to remove that column before fitting LDA.
             Explain what would be lost, and whether Gaussian naive Bayes would lose it too.
         """,
-        hint="Sketch the two clouds. Which way do they tilt, and what is left when you look at weight alone?",
+        hint="Draw the two classes in the plane of age and mass. How much do they overlap in mass alone?",
         model_answer="""
-            Within each class, weight rises with age, so the classes are two tilted bands. Seen by weight
-            alone they overlap, since an older underweight child can outweigh a younger well-fed one. LDA uses
-            the covariance to give age a weight, and so judges weight for age. Naive Bayes sets that covariance
-            to zero: age has the same likelihood in both classes and cancels, so dropping it costs nothing there.
+            Within each class, mass increases with age. In mass alone the classes overlap, because an older
+            underweight child can be heavier than a younger normal child. LDA uses the covariance to compare a
+            child's mass with the mass expected at that age. Naive Bayes sets that covariance to zero. Age then has
+            the same likelihood in both classes and cancels, so naive Bayes loses nothing if age is removed.
         """,
         guide=[
-            "Says that age is correlated with weight within the classes, and that LDA uses it to adjust the weight.",
-            "Says that naive Bayes ignores the covariance, so it gains nothing from age in the first place.",
+            "Says that age is correlated with mass within the classes, and that LDA uses it to adjust the mass.",
+            "Says that naive Bayes ignores the covariance, so it gains nothing from age.",
         ],
     ),
     Explain(
         name="perfect_in_training",
         only="handout",
-        title="Perfect in training",
+        title="No errors on the training rows",
         statement="""
             With 10 attributes and 12 rows in each of three classes, a colleague finds that QDA classifies all
-            the training rows correctly and LDA only 89% of them. They conclude that QDA is the better model.
-            Explain why that does not follow, how you would decide, and what you could try between the two.
+            the training rows correctly and LDA only 89% of them. The colleague concludes that QDA is better.
+            Explain why this conclusion is not justified, how you would choose, and how QDA could be improved.
         """,
         hint="How many covariance entries does each model estimate, and from how many rows?",
         model_answer="""
-            QDA estimates 55 covariance entries for each class from only 12 rows, so it can fit the accidents
-            of the sample: it overfits, and its training accuracy says little about new rows. LDA estimates one
-            matrix from all 36. I would compare them on validation rows that neither was fitted on, and include
-            QDA with several amounts of shrinkage, which steadies its covariances.
+            QDA estimates 55 covariance entries for each class from only 12 rows, so it can fit the random
+            variation of the sample. It overfits, and its training accuracy says little about new rows. LDA estimates
+            one matrix from all 36 rows. I would compare the models on separate validation rows, and include
+            QDA with several amounts of shrinkage, which makes its estimates less variable.
         """,
         guide=[
             "Links QDA's many parameters and few rows to overfitting, which training accuracy cannot reveal.",
