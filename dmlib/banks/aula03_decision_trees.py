@@ -1,4 +1,4 @@
-"""Exercises on impurity, splitting, pruning and validation."""
+"""Exercises on impurity, splitting, pruning, validation and regression trees."""
 
 from collections.abc import Callable
 from typing import Any
@@ -45,16 +45,16 @@ def draw_wear(rng: RandomState) -> Data:
     data = Data(
         table=pd.DataFrame({"hours": hours, "worn": worn}).iloc[rng.permutation(8)].reset_index(drop=True)
     )
-    second, best = sorted(gain(counts, "gini") for counts in wear_cuts(data).values())[-2:]
+    second, best = sorted(gain(counts, "gini") for counts in wear_splits(data).values())[-2:]
     require(best - second > 0.01)
     return data
 
 
-def wear_cuts(data: Data) -> dict[float, np.ndarray]:
+def wear_splits(data: Data) -> dict[float, np.ndarray]:
     """The class counts on both sides of each threshold."""
     hours, worn = data.table["hours"].to_numpy(), (data.table["worn"] == "yes").to_numpy()
-    middles = (np.sort(hours)[1:] + np.sort(hours)[:-1]) / 2
-    return {t: np.bincount(2 * (hours > t) + worn, minlength=4).reshape(2, 2) for t in middles}
+    midpoints = (np.sort(hours)[1:] + np.sort(hours)[:-1]) / 2
+    return {t: np.bincount(2 * (hours > t) + worn, minlength=4).reshape(2, 2) for t in midpoints}
 
 
 def wear_stump(data: Data) -> DecisionTree:
@@ -69,11 +69,11 @@ def wear_answer(data: Data, measure: Callable = lambda counts: gain(counts, "gin
 def wear_working(data: Data) -> Document:
     lines = [
         [t, *(str(tuple(side)) for side in n.tolist()), decimal(gain(n, "gini"))]
-        for t, n in wear_cuts(data).items()
+        for t, n in wear_splits(data).items()
     ]
     return document(
-        Text("Sort the tools by their hours, and try each midpoint. The counts are (no, yes)."),
-        Table(["threshold", "at or below", "above", "gain"], lines),
+        Text("Sort the tools by their hours, and try each midpoint. The counts are in the order (no, yes)."),
+        Table([Text("threshold"), Text("at or below"), Text("above"), Text("gain")], lines),
         explain(wear_stump(data)),
     )
 
@@ -82,17 +82,17 @@ def draw_branch(rng: RandomState) -> Data:
     leaves = pd.DataFrame(rng.randint(1, 25, (rng.randint(3, 5), 2)), columns=["bad", "good"])
     require((leaves["bad"] != leaves["good"]).all() and leaves["bad"].sum() != leaves["good"].sum())
     data = Data(leaves=leaves, n=int(rng.choice([200, 250, 400, 500])))
-    require(errors_saved(data) > 2)
+    require(errors_avoided(data) > 2)
     # No split inside the branch, however it is arranged, may be a weaker link than the branch itself.
     parts = [leaves[i:j] for i in range(len(leaves)) for j in range(i + 2, len(leaves) + 1)]
     require(
-        min(errors_saved(Data(leaves=p)) / (len(p) - 1) for p in parts)
-        == errors_saved(data) / (len(leaves) - 1)
+        min(errors_avoided(Data(leaves=p)) / (len(p) - 1) for p in parts)
+        == errors_avoided(data) / (len(leaves) - 1)
     )
     return data
 
 
-def errors_saved(data: Data) -> int:
+def errors_avoided(data: Data) -> int:
     counts = data.leaves.to_numpy()
     return counts.sum(axis=0).min() - counts.min(axis=1).sum()
 
@@ -105,12 +105,18 @@ def branch_alpha(data: Data) -> float:
 def branch_working(data: Data) -> Document:
     totals, wrong, leaves = data.leaves.sum(), data.leaves.min(axis="columns"), len(data.leaves)
     return document(
-        Step("Step 1. Count the errors both ways"),
+        Step("Step 1. Count the errors with and without the subtree"),
         Text(
-            "Each leaf gets its smaller class wrong: {} = {} rows.", " + ".join(map(str, wrong)), wrong.sum()
+            "Each leaf misclassifies the rows of its smaller class: {terms} = {errors} rows.",
+            terms=" + ".join(map(str, wrong)),
+            errors=wrong.sum(),
         ),
-        Text("One leaf would hold {} bad and {} good, and get {} wrong.", *totals, totals.min()),
-        Step("Step 2. Divide the error rate saved by the extra leaves"),
+        Text(
+            "A single leaf would have {bad} bad loans and {good} good loans, and would misclassify {errors}.",
+            **totals,
+            errors=totals.min(),
+        ),
+        Step("Step 2. Divide the increase in the error rate by the number of leaves removed"),
         Formula(
             rf"\alpha = \frac{{({totals.min()} - {wrong.sum()})/{data.n}}}{{{leaves} - 1}}"
             f" = {decimal(branch_alpha(data), 6)}"
@@ -144,15 +150,17 @@ def region_working(data: Data) -> Document:
     return document(
         Text("Each expected count is row total × column total / $n$."),
         Table(
-            ["cell", Text("$O$"), Text("$E$"), Text("$(O - E)^2 / E$")],
+            [Text("cell"), Text("$O$"), Text("$E$"), Text("$(O - E)^2 / E$")],
             [[", ".join(cell), o, decimal(e), decimal(square / e)] for (cell, o), e, square in lines],
         ),
         Text(
-            "The last column adds up to {}. With one degree of freedom its p-value is {}, so CHAID {}.",
-            decimal(region_statistic(data), 2),
-            decimal(p),
-            "merges the regions" if p > 0.05 else "keeps the regions apart",
+            "The sum of the last column is {statistic}. With one degree of freedom, its p-value is {p}.",
+            statistic=decimal(region_statistic(data), 2),
+            p=decimal(p),
         ),
+        Text("This is above 0.05, so CHAID merges the regions.")
+        if p > 0.05
+        else Text("This is below 0.05, so CHAID does not merge the regions."),
     )
 
 
@@ -176,8 +184,8 @@ def information_gain(branches: list[list[int]]) -> float:
     """The information gain in bits, from the count of each class in each branch."""
 
     def bits(counts: np.ndarray) -> float:
-        shares = counts[counts > 0] / counts.sum()
-        return -(shares * np.log2(shares)).sum()
+        proportions = counts[counts > 0] / counts.sum()
+        return -(proportions * np.log2(proportions)).sum()
 
     table = np.array(branches)
     return bits(table.sum(axis=0)) - sum(row.sum() * bits(row) for row in table) / table.sum()
@@ -225,20 +233,67 @@ def analyse_pruning(data: Data) -> dict[str, float]:
     }
 
 
-UNWEIGHTED = "This is the plain mean of the branches: weight each one by its share of the rows."
-AFTER = "This is the impurity that is left after the split: subtract it from the impurity before."
-NATS = "This uses natural logarithms. Bits need base 2."
+def sum_of_squares(values: np.ndarray) -> float:
+    return ((values - values.mean()) ** 2).sum()
+
+
+def repair_splits(data: Data) -> dict[int, tuple[np.ndarray, np.ndarray]]:
+    """The numbers of repairs on both sides of each threshold. The table is sorted by age."""
+    age, repairs = data.table["age"].to_numpy(), data.table["repairs"].to_numpy()
+    return {t: (repairs[age <= t], repairs[age > t]) for t in (age[1:] + age[:-1]) // 2}
+
+
+def repair_errors(data: Data) -> dict[int, float]:
+    return {t: sum(map(sum_of_squares, sides)) for t, sides in repair_splits(data).items()}
+
+
+def draw_repairs(rng: RandomState) -> Data:
+    age = 2 * np.sort(rng.choice(np.arange(3, 48), 6, replace=False))
+    data = Data(table=pd.DataFrame({"age": age, "repairs": age // 10 + rng.randint(0, 6, 6)}))
+    best, second = sorted(repair_errors(data).values())[:2]
+    require(second - best > 1)
+    return data
+
+
+def repair_answer(
+    data: Data, centre: Callable = np.mean, error: Callable = sum_of_squares
+) -> dict[str, float]:
+    errors = repair_errors(data)
+    threshold = min(errors, key=lambda t: errors[t])
+    left, right = repair_splits(data)[threshold]
+    return {"threshold": threshold, "sse": error(left) + error(right), "prediction": centre(right)}
+
+
+def repair_working(data: Data) -> Document:
+    lines = [
+        [t, *(decimal(sum_of_squares(side), 2) for side in sides), decimal(repair_errors(data)[t], 2)]
+        for t, sides in repair_splits(data).items()
+    ]
+    threshold = int(repair_answer(data)["threshold"])
+    _, older = repair_splits(data)[threshold]
+    return document(
+        Step("Step 1. For each midpoint, add the squared deviations from the mean of each branch"),
+        Table([Text("threshold"), Text("at or below"), Text("above"), Text("SSE")], lines),
+        Text("The threshold {threshold} has the smallest SSE.", threshold=threshold),
+        Step("Step 2. The prediction above the threshold is the mean of that branch"),
+        Formula(rf"\frac{{{' + '.join(map(str, older))}}}{{{len(older)}}} = {decimal(older.mean(), 2)}"),
+    )
+
+
+UNWEIGHTED = "This is the simple mean of the branches: weight each one by its proportion of the rows."
+AFTER = "This is the impurity after the split: subtract it from the impurity before the split."
+NATS = "This uses natural logarithms. Use base 2 to obtain bits."
 
 EXERCISES = [
     ByHand(
         name="weld_gains",
-        title="Which question first?",
+        title="The gains of two attributes",
         statement="""
-            The table lists invented welds, and whether each `cracked`. Compute the information gain, in bits,
-            of splitting the table on `"shift"` and on `"alloy"`, with one branch for each value, as ID3 does.
-            Carry four decimals as you work.
+            The table lists invented welds (*soldas*), and whether each `cracked`. Compute the information gain,
+            in bits, of splitting the table on `"shift"` and on `"alloy"`, with one branch for each value, as ID3
+            does. Keep four decimals in the intermediate results.
         """,
-        hint="Count no and yes in each branch. Weight each branch's entropy by its share of the rows.",
+        hint="Count no and yes in each branch. Weight each branch's entropy by its proportion of the rows.",
         generate=draw_welds,
         solution=weld_gains,
         working=lambda data: explain(ID3(max_depth=1).fit(data.table[list(WELDS)], data.table["cracked"])),
@@ -256,11 +311,11 @@ EXERCISES = [
         name="best_threshold",
         title="The best threshold",
         statement="""
-            Eight invented cutting tools were used for some `hours`, and then found `worn` or not. Find the
-            question "hours ≤ threshold?" that CART would ask first. Give the `"threshold"`, midway between
-            two neighbouring values, and its `"gain"` in the Gini index.
+            The table gives the `hours` of use of eight invented cutting tools, and whether each is `worn`. Find
+            the first split of CART, "hours ≤ threshold". Give the `"threshold"`, which is the midpoint of two
+            consecutive values, and its `"gain"` in the Gini index.
         """,
-        hint="Sort the rows first. The best cut always lies between two tools of different classes.",
+        hint="Sort the rows first. The best threshold always lies between two tools of different classes.",
         generate=draw_wear,
         solution=wear_answer,
         working=wear_working,
@@ -275,38 +330,39 @@ EXERCISES = [
     ),
     ByHand(
         name="price_of_a_leaf",
-        title="When is a branch cut off?",
+        title="The penalty that prunes a subtree",
         statement=r"""
             A tree was grown on `data.n` invented loans. The table gives the class counts in the leaves under
-            one of its nodes. A tree costs its training error rate, from 0 to 1, plus $\alpha$ for each leaf.
-            At what $\alpha$ does it cost the same to keep these leaves as to make that node a single leaf?
+            one of its nodes. The cost-complexity of a tree is its training error rate, from 0 to 1, plus
+            $\alpha$ for each leaf. Suppose that these leaves are replaced by a single leaf. For which $\alpha$
+            does the cost-complexity stay the same?
         """,
-        hint="A leaf gets its smaller class wrong. The error rate divides by all the rows of the tree.",
+        hint="A leaf misclassifies its smaller class. The denominator of the error rate is the number of all loans.",
         generate=draw_branch,
         solution=branch_alpha,
         working=branch_working,
         form=Number(significant=3),
         mistakes={
-            "One leaf is left after the cut, so divide by the number of leaves less one.": (
-                lambda data: errors_saved(data) / data.n / len(data.leaves)
+            "One leaf remains after pruning, so divide by the number of leaves minus one.": (
+                lambda data: errors_avoided(data) / data.n / len(data.leaves)
             ),
-            "The error rate is a share of all the tree's rows, not only of those in this node.": (
+            "The error rate is a proportion of all the tree's rows, not only of those in this node.": (
                 lambda data: branch_alpha(data) * data.n / data.leaves.to_numpy().sum()
             ),
             "This counts rows: divide by $n$ to get an error rate.": lambda data: branch_alpha(data) * data.n,
-            "This is the whole error saved: divide it by the number of extra leaves.": (
-                lambda data: errors_saved(data) / data.n
+            "This is the increase in the error rate: divide it by the number of leaves removed.": (
+                lambda data: errors_avoided(data) / data.n
             ),
         },
     ),
     ByHand(
         name="merge_or_not",
-        title="Do the two regions differ?",
+        title="A chi-square test of two regions",
         statement=r"""
             The table counts the invented customers who left and who stayed in two regions. To decide whether
-            to merge the regions, CHAID computes Pearson's $\chi^2 = \sum (O - E)^2 / E$. What is it?
+            to merge the regions, CHAID computes Pearson's $\chi^2 = \sum (O - E)^2 / E$. What is its value?
         """,
-        hint="A cell's expected count is its row total times its column total, over the grand total.",
+        hint="A cell's expected count is its row total times its column total, divided by the total of the table.",
         generate=draw_regions,
         solution=region_statistic,
         working=region_working,
@@ -315,7 +371,7 @@ EXERCISES = [
             "Each squared difference is divided by the expected count, not by the observed one.": (
                 lambda data: (region_terms(data)[1] / data.counts.to_numpy()).sum()
             ),
-            "This has only the customers who left: add up all four cells.": (
+            "This has only the customers who left: add all four cells.": (
                 lambda data: (region_terms(data)[1] / region_terms(data)[0])[:, 0].sum()
             ),
             "Divide each squared difference by its expected count before adding.": (
@@ -338,7 +394,7 @@ EXERCISES = [
         mistakes={
             UNWEIGHTED: lambda *sides: unweighted(sides, gini),
             AFTER: lambda *sides: mean_after(sides, gini),
-            "This uses the misclassification error. The Gini index squares every class's share.": (
+            "This uses the misclassification error. The Gini index squares the proportion of each class.": (
                 lambda *sides: misclassification(np.add(*sides)) - mean_after(sides, misclassification)
             ),
         },
@@ -351,7 +407,7 @@ EXERCISES = [
             `branches` has one list for each branch of a split, with the count of each class in that branch.
             Return the information gain in bits. A class may have a count of zero in a branch.
         """,
-        hint="Leave a class with no rows out of the sum, since the logarithm of zero is not finite.",
+        hint="Omit a class with no rows from the sum, because the logarithm of zero is not finite.",
         generate=draw_branches,
         solution=information_gain,
         form=Number(decimals=4),
@@ -359,27 +415,27 @@ EXERCISES = [
             UNWEIGHTED: lambda branches: unweighted(branches, entropy),
             AFTER: lambda branches: mean_after(branches, entropy),
             NATS: lambda branches: gain(branches, "entropy") * np.log(2),
-            "A count of zero makes the result NaN: leave such classes out of the sum.": (
+            "A count of zero makes the result NaN: omit such classes from the sum.": (
                 lambda branches: gain(branches, "entropy") if np.all(branches) else np.nan
             ),
         },
     ),
     Analyse(
         name="choose_the_depth",
-        title="Choose, then test",
+        title="Choosing the depth",
         statement="""
             `data.train`, `data.valid` and `data.test` are your own samples of the simulated radar signals.
             On the training rows alone, fit a `DecisionTree` for `emitter` with each `max_depth` of 2, 3, 4
-            and 6. Choose a depth in the proper way, taking the smaller on a tie. Report that `"depth"`, and
-            the `"accuracy"`, from 0 to 1, that you would promise for that tree on new signals.
+            and 6. Choose a depth by the procedure of the lesson. If two are tied, take the smaller. Report
+            that `"depth"`, and your estimate of that tree's `"accuracy"` on new signals, from 0 to 1.
         """,
-        hint="One sample fits, another chooses, and the third measures.",
+        hint="Fit on one sample, choose the depth on another, and measure the accuracy on the third.",
         generate=lambda rng: sample_data(rng, radar(), train=150, valid=100, test=100),
         solution=analyse_depth,
         form=Record({"depth": Whole(), "accuracy": Number(decimals=3)}),
         partial_credit=False,
         mistakes={
-            "This is the validation accuracy, which the choice has flattered: report the test accuracy.": (
+            "This is the validation accuracy, which tends to be too high after a choice: report the test accuracy.": (
                 lambda data: analyse_depth(Data(train=data.train, valid=data.valid, test=data.valid))
             ),
             "This depth is the best on the test rows: choose it on the validation rows.": (
@@ -389,7 +445,7 @@ EXERCISES = [
     ),
     Analyse(
         name="prune_the_tree",
-        title="What does pruning buy?",
+        title="The effect of pruning",
         statement="""
             `data.train` and `data.test` are your own samples of the churn data. Grow a full `DecisionTree`,
             from `dmlib.classification`, on the three attributes of the training rows, in the table's order.
@@ -400,50 +456,77 @@ EXERCISES = [
         generate=draw_customers,
         solution=analyse_pruning,
         form=Record({"leaves": Whole(), "full": Number(decimals=3), "pruned": Number(decimals=3)}),
-        mistakes=measured_on_training_rows(analyse_pruning, why="where the full tree always wins"),
+        mistakes=measured_on_training_rows(analyse_pruning),
     ),
     Explain(
         name="perfect_tree",
         only="practice",
-        title="A perfect tree",
+        title="A tree with no training errors",
         statement="""
-            A colleague's tree is right on every one of its 5,000 training loans. Its first question is about
-            the contract number, and it has 900 leaves. Why is this no reason to trust it? Say how you would
-            get a better tree, and an honest figure for its accuracy.
+            A colleague's tree classifies all its 5000 training loans correctly. Its first split uses the contract
+            number, and it has 900 leaves. Why does this accuracy not show that the tree is good? Say how you
+            would obtain a better tree, and an unbiased estimate of its accuracy.
         """,
-        hint="What accuracy would a full tree reach on its own rows if the classes were coin tosses?",
+        hint="What would the training accuracy of a full tree be if the classes were assigned at random?",
         model_answer="""
-            A full tree can separate any rows that differ, so it would be perfect on random classes too. The
-            many small leaves have memorised accidents of the sample, and the contract number says nothing
-            lasting about an applicant. I would drop that column, set validation and test rows aside, grow a
-            tree on the rest, choose how far to prune it on the validation rows, and report the accuracy of
-            that one tree on the test rows.
+            A full tree can separate any rows that differ, so it would make no training error even with random
+            classes. The many small leaves fit the noise of the sample, and the contract number gives no
+            information about a new applicant. I would remove that column, reserve validation and test rows, and
+            grow a tree on the other rows. I would choose the amount of pruning on the validation rows, and
+            report the accuracy of the chosen tree on the test rows.
         """,
         guide=[
-            "Says that a full tree memorises its rows, so its training accuracy shows nothing.",
+            "Says that a full tree can fit any classes, so its training accuracy does not measure its quality.",
             "Limits or prunes the tree by validation or cross-validation, and measures it on separate test rows.",
         ],
     ),
     Explain(
         name="two_analysts",
         only="handout",
-        title="Two analysts, two trees",
+        title="Two different trees",
         statement="""
             Two analysts grow trees on different random halves of one table. The trees are about equally
-            accurate, but one starts with income and never uses the years in the job, while the other does the
-            reverse. How can that happen? May the first conclude that years in the job say nothing of the class,
-            and why?
+            accurate, but they use different attributes. The first starts with income and never uses the years
+            in the job. The second starts with the years in the job and never uses income. How can that happen?
+            Can the first analyst conclude that the years in the job give no information about the class? Why?
         """,
-        hint="What is left for an attribute to gain, once a similar one has been asked about?",
+        hint="How large is the gain of an attribute after a split on a similar attribute?",
         model_answer="""
-            The search is greedy. The two attributes have nearly equal gains, so the accidents of each sample
-            decide which wins, and all the nodes below then get different rows. If the attributes are also
-            correlated, the loser has little left to add and may never be chosen. So the conclusion is wrong:
+            The search is greedy. The two attributes have nearly equal gains, so the choice between them depends
+            on the sample. All the nodes below then receive different rows. If the attributes are also correlated,
+            the other attribute then has a small gain, and may never be chosen. So the conclusion is wrong:
             an unused attribute may be informative but redundant, as the second tree shows.
         """,
         guide=[
             "Explains that a greedy choice between nearly equal gains depends on the sample.",
-            "Rejects the conclusion, since a correlated attribute can stand in for the unused one.",
+            "Rejects the conclusion, because a correlated attribute can replace the unused one.",
         ],
+    ),
+    ByHand(
+        name="regression_split",
+        title="A split of a regression tree",
+        statement="""
+            The table gives the `age`, in months, and the number of `repairs` of six invented trucks. A regression
+            tree predicts the repairs with one split, "age ≤ threshold". Give the best `"threshold"`, which is the
+            midpoint of two consecutive ages. Give also the sum of squared errors of the two leaves together,
+            `"sse"`, and the tree's `"prediction"` for a truck that is older than the threshold.
+        """,
+        hint=r"Try the five midpoints. A branch with $n$ values has the SSE $\sum y^2 - (\sum y)^2 / n$.",
+        generate=draw_repairs,
+        solution=repair_answer,
+        working=repair_working,
+        form=Record({"threshold": Whole(), "sse": Number(decimals=2), "prediction": Number(decimals=2)}),
+        labels=["threshold", "SSE", "prediction"],
+        mistakes={
+            "This adds the variances of the leaves. Add the squared errors, and do not divide them.": (
+                lambda data: repair_answer(data, error=np.var)
+            ),
+            "This adds the absolute errors: square each error first.": (
+                lambda data: repair_answer(data, error=lambda values: np.abs(values - values.mean()).sum())
+            ),
+            "This prediction is the median of the leaf. The mean minimises the squared error.": (
+                lambda data: repair_answer(data, centre=np.median)
+            ),
+        },
     ),
 ]

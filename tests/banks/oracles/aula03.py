@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 from scipy import optimize, stats
 from sklearn.metrics import accuracy_score, mutual_info_score
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from tests.banks.oracles.plain_cart import Node, coded, grow
 
@@ -82,7 +82,18 @@ def prune_the_tree(data):
     }
 
 
+def regression_split(data):
+    age, repairs = data.table[["age"]].to_numpy(), data.table["repairs"].to_numpy()
+    model = DecisionTreeRegressor(max_depth=1).fit(age, repairs)
+    return {
+        "threshold": model.tree_.threshold[0],
+        "sse": np.sum((repairs - model.predict(age)) ** 2),
+        "prediction": model.predict([[age.max()]])[0],
+    }
+
+
 SLIPS = {
+    "regression_split": ("centre(right)", "centre(left)"),
     "price_of_a_leaf": ("/ data.n / (len(counts) - 1)", "/ data.n / (len(counts) + 1)"),
     "prune_the_tree": ("pruned = full.pruned(data.alpha)", "pruned = full.pruned(data.alpha / 2)"),
 }
