@@ -97,7 +97,7 @@ const judge = (() => {
     return aligned(fields, values, targets).map((value, i) => same(fields[i].form, value, targets[i]));
   }
 
-  // The usual mistakes that explain some wrong fields. One that explains the whole answer lists no fields.
+  // The common mistakes that explain some wrong fields. One that explains the whole answer lists no fields.
   function mistakesMade(fields, values, right, mistakes) {
     const candidates = [];
     for (const mistake of mistakes) {

@@ -55,6 +55,7 @@ def _assign_arguments(add: Add) -> None:
 @command(_assign_arguments)
 def assign(arguments: Namespace) -> None:
     """Write a handout for the class, and its private key."""
+    from dmlib.exercises.repository import SETTING, Repository
     from dmlib.grading.assignment import handouts
     from dmlib.grading.assignment.choosing import choose
 
@@ -67,6 +68,15 @@ def assign(arguments: Namespace) -> None:
         "Keep {key} private, and keep a copy: nothing else can grade this handout.\nNext: give the class {handout}"
     )
     paths = {"key": arguments.out / "key.json", "handout": arguments.out / "handout.ipynb"}
+    if repository := Repository.from_setting():
+        print(message("In Colab, the handout installs the course from {url}.", url=repository.url))
+    else:
+        print(
+            message(
+                "The handout has no cell that installs the course in Colab: {setting} is not set.",
+                setting=SETTING,
+            )
+        )
     print(message(template, count=len(key.tasks), points=key.total_max, **paths))
 
 

@@ -18,7 +18,7 @@ CLEARANCE = 2
 class Field:
     """One part of an answer, which is right or wrong as a whole and earns ``weight`` of the points.
 
-    ``path`` is its place in the answer. ``mistakes`` has its value under each usual mistake of the variant.
+    ``path`` is its place in the answer. ``mistakes`` has its value under each common mistake of the variant.
     The fields that share a ``vector`` are also accepted with all their signs flipped.
     """
 

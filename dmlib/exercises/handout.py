@@ -45,9 +45,7 @@ def _unpack(packed: str | None) -> dict[str, Any]:
     try:
         stored: dict[str, Any] = json.loads(lzma.decompress(b64decode(packed)))
     except (ValueError, lzma.LZMAError):
-        raise ValueError(
-            "The folded cell was changed. Copy it again from the handout you were given."
-        ) from None
+        raise ValueError("The folded cell was changed. Copy it again from the original handout.") from None
     if stored["format"] > PACK_FORMAT:
         raise ValueError("This handout was made by a newer dmlib: update your copy of the course.")
     return stored
@@ -80,7 +78,7 @@ class Handout(Workbook):
         if running_shell() and (others := CheckedAnswers(self._salt).students() - {self.student}):
             notice = message(
                 "Your id is now {student}, but some answers were checked with the id {earlier}.\n"
-                "Each id has its own numbers: run all the cells again, and redo the exercises done by hand.",
+                "Each id has its own numbers: run all the cells again, and solve the exercises by hand again.",
                 student=self.student,
                 earlier=min(others),
             )
@@ -103,18 +101,16 @@ class Handout(Workbook):
         verdict = judge_function(task, examples, [call(task, function, a) for a in examples.calls()])
         if not verdict:
             return verdict, None if verdict.outcome == "blank" else False
-        passed = "For the id **{student}**, it passes the examples. It will be tested on other inputs later."
+        passed = "For the id **{student}**, the function passes the examples. It will be tested on other inputs later."
         return Verdict("accepted", Text(passed, student=self.student)), True
 
     def _check_value(self, task: Task, value: Any, earlier: str) -> Verdict:
         shown = shorten(value if task.kind == "explain" else source(value), 300, placeholder=" …")
-        template = (
-            "For the id **{student}**, the answer read is {value}. It will be marked after you hand in."
-        )
+        template = "For the id **{student}**, the answer read is {value}. It will be marked after you hand in the notebook."
         if earlier:
             template = (
                 "For the id **{student}**, the answer read is {value}. **You gave this same answer with the id "
-                "{earlier}, which has other numbers. Work it out again on the numbers above.**"
+                "{earlier}, which has other numbers. Solve the exercise again with the numbers above.**"
             )
         sentences = [Text(template, student=self.student, value=shown, earlier=earlier)]
         if blank := _blank_parts(task, value):

@@ -1,4 +1,4 @@
-"""Usual mistakes that several banks know, each made from the exercise's own solution.
+"""Common mistakes that several banks know, each made from the exercise's own solution.
 
 Those that return a dict bring their message, and go among an exercise's ``mistakes`` after ``**``.
 """
@@ -38,7 +38,9 @@ def one_minus(solution: Solution) -> Solution:
 
 
 def error_rates(solution: Solution) -> dict[str, Solution]:
-    return {"These are the error rates. Accuracy is the share of right answers.": one_minus(solution)}
+    return {
+        "These are the error rates. Accuracy is the proportion of correct predictions.": one_minus(solution)
+    }
 
 
 def measured_on_training_rows(solution: Solution, part: str = "test", why: str = "") -> dict[str, Solution]:

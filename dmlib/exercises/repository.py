@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 
 from dmlib.exercises.notebooks import Cell, code
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 
 SETTING = "DMLIB_REPOSITORY"
@@ -15,7 +16,7 @@ ADDRESS = re.compile(
 ON_GITHUB = re.compile(r"https://(?:www\.)?github\.com/([^/]+)/([^/]+?)(?:\.git)?", re.IGNORECASE)
 NOTEBOOK_BRANCH = "notebooks"  # written by the publishing workflow
 INSTALL = """\
-import sys  # This cell installs the course in Colab. Elsewhere it does nothing.
+import sys  # {remark}
 
 if "google.colab" in sys.modules:
     %pip install --quiet "dmlib-course @ git+{address}\""""
@@ -35,7 +36,7 @@ class Repository:
             return None
         found = ADDRESS.fullmatch(address)
         if not found or ("//github.com/" in address.lower() and not ON_GITHUB.fullmatch(found["url"])):
-            template = (
+            template = marked(
                 "{setting} must be the address of a git repository, with no user name or password, "
                 "such as https://github.com/OWNER/NAME or https://github.com/OWNER/NAME@TAG."
             )
@@ -44,7 +45,8 @@ class Repository:
 
     def install_cell(self) -> Cell:
         address = f"{self.url}@{self.revision}" if self.revision else self.url
-        return code(INSTALL.format(address=address)) | {"id": "install-in-colab"}
+        remark = message("This cell installs the course in Colab. Elsewhere it does nothing.")
+        return code(INSTALL.format(address=address, remark=remark)) | {"id": "install-in-colab"}
 
     @property
     def colab(self) -> str | None:

@@ -5,21 +5,22 @@ from collections.abc import Iterable
 
 from dmlib.exercises.tasks import Task
 from dmlib.text.blocks import Document, Table, Text, document, paragraph
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 
 # For each state of an exercise: its line in the table, and the sentence that counts it.
 STATES = {
-    "right": ("✔ right", "Right: {count}."),
-    "wrong": ("✘ wrong, or only partly right", "Wrong: {count}."),
-    "open": ("open", "Open: {count}."),
-    "written": ("written: compare it with the solution", "Written: {count}."),
-    "ready": ("ready", "Ready: {count}."),
-    "unreadable": ("✘ unreadable", "Unreadable: {count}."),
-    "empty": ("empty", "Empty: {count}."),
-    "incomplete": ("some parts are empty", "Incomplete: {count}."),
-    "failing": ("✘ does not pass the examples", "Not passing the examples: {count}."),
+    "right": (marked("✔ right"), marked("Right: {count}.")),
+    "wrong": (marked("✘ wrong, or only partly right"), marked("Wrong: {count}.")),
+    "open": (marked("open"), marked("Open: {count}.")),
+    "written": (marked("written: compare it with the solution"), marked("Written: {count}.")),
+    "ready": (marked("ready"), marked("Ready: {count}.")),
+    "unreadable": (marked("✘ unreadable"), marked("Unreadable: {count}.")),
+    "empty": (marked("empty"), marked("Empty: {count}.")),
+    "incomplete": (marked("some parts are empty"), marked("Incomplete: {count}.")),
+    "failing": (marked("✘ does not pass the examples"), marked("Not passing the examples: {count}.")),
 }
-SCOPE = (
+SCOPE = marked(
     "This is the last `work.check` of each exercise since you ran the cell with your id, **{student}**. "
     "Run all the cells to update it."
 )

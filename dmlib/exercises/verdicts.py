@@ -15,20 +15,20 @@ from dmlib.text.blocks import Text, paragraph
 HEADLINES = {
     "right": "✔ Right.",
     "partial": "◐ Partly right.",
-    "mistake": "✘ A usual mistake.",
+    "mistake": "✘ A common mistake.",
     "wrong": "✘ Not right.",
-    "malformed": "✘ Not in the form asked for.",
+    "malformed": "✘ Not in the required form.",
     "forbidden": "✘ Not your own code.",
     "blank": "Not answered yet.",
-    "accepted": "The form is fine.",
+    "accepted": "The form is valid.",
 }
 SENTENCES = {
     "right": "Right: {labels}.",
-    "wrong": "Look again at: {labels}.",
+    "wrong": "Not right: {labels}.",
     "blank": "Not answered: {labels}.",
-    "mistake": "A usual mistake gives your value for {labels}.",
-    "percentage": "This looks like a percentage: give it as a share, from 0 to 1.",
-    "close": "It is close: keep more digits in the steps, and round only at the end.",
+    "mistake": "Your value for {labels} is the result of a common mistake.",
+    "percentage": "This seems to be a percentage. Give it as a proportion, from 0 to 1.",
+    "close": "It is close to the right value. Keep more digits in each step, and round only at the end.",
 }
 CLOSE = 10  # tolerances
 
@@ -73,7 +73,7 @@ def judge_form(reply: Reply) -> Verdict:
 
 
 def _advice(field: Field, given: Any) -> str:
-    """What can be said of a wrong value that is no usual mistake."""
+    """What can be said of a wrong value that is no common mistake."""
     form, expected = field.form, field.accepted
     if type(form) in (ListOf, UpToSign, Partition) and len(given) != len(expected):
         return length_advice(given, len(expected))
@@ -87,7 +87,7 @@ def _about(sentence: str, fields: list[Field]) -> list[Text]:
 
 
 def _mistakes(fields: list[Field], values: list[Any], right: list[bool]) -> dict[str, list[Field]]:
-    """The usual mistakes that explain some wrong fields. One that explains the whole answer lists no fields."""
+    """The common mistakes that explain some wrong fields. One that explains the whole answer lists no fields."""
     explained = {}
     for text in fields[0].mistakes:
         agrees = agreement(fields, values, [field.mistakes[text] for field in fields])
@@ -144,17 +144,23 @@ def results_agree(form: Form, given: list[Any], expected: list[Any], slack: floa
 
 def _failed_example(task: Task, number: int, expected: Any, reply: Reply) -> Text:
     if reply.status == "error":
-        return Text("Example {} raised {}: {}", number, reply.value, reply.note)
+        return Text(
+            "Example {number} raised {error}: {text}", number=number, error=reply.value, text=reply.note
+        )
     if reply.status != "read":
-        return Text("Example {}: {}", number, reply.note or "there was no result.")
+        if not reply.note:
+            return Text("Example {number} gave no result.", number=number)
+        return Text("Example {number}: {problem}", number=number, problem=reply.note)
     got, wanted = (source(task.form.literal(value))[:300] for value in (reply.value, expected))
-    return Text("Example {} gave {}, and should give {}.", number, got, wanted)
+    return Text(
+        "Example {number} gave {got}, and should give {wanted}.", number=number, got=got, wanted=wanted
+    )
 
 
 def _forbidden(package: str) -> Text:
     if package in (*OFF_LIMITS, TRACING):
         return Text(
-            "The function calls dmlib or scikit-learn, or switches off the check for that. Use NumPy and pandas."
+            "The function calls dmlib or scikit-learn, or disables the test that detects such calls. Use NumPy and pandas."
         )
     if not package:
         return Text("On some inputs, the function uses a package that this exercise does not allow.")
@@ -182,6 +188,7 @@ def judge_function(task: Task, variant: Variant, replies: list[Reply]) -> Verdic
     if (first := failed[0]) < len(variant.data):
         return Verdict("wrong", _failed_example(task, first + 1, variant.expected[first], replies[first]))
     reason = (
-        "It passes the examples but fails {} of {} other calls. Does it cover every case in the statement?"
+        "The function passes the examples, but fails {failed} of {calls} other calls. "
+        "Check that it handles every case in the statement."
     )
-    return Verdict("wrong", Text(reason, len(failed), len(variant.hidden)))
+    return Verdict("wrong", Text(reason, failed=len(failed), calls=len(variant.hidden)))

@@ -47,7 +47,7 @@ class Workbook:
         self.student = student_id(student)
         if not self.student:
             raise ValueError(
-                'Type your student id between the quotes, as in STUDENT = "12345", and run again.'
+                'Type your student id between the quotes, as in STUDENT = "12345", and run the cell again.'
             )
 
     def _variant(self, name: str) -> Variant:

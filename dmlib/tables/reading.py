@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from dmlib.tables.blocks import Block, block_column, find_block, notes_of
 from dmlib.tables.cells import Grid
@@ -115,7 +116,7 @@ def _kept_columns(grid: Grid, block: Block, names: Sequence[str] | None) -> dict
 def _without_indents(table: dict[str, pd.Series], block: Block, text: list[str]) -> dict[str, pd.Series]:
     """Once the totals above them are gone, the first column's labels need no indentation."""
     name, first = next(iter(table.items()))
-    if "totals" in block.left_out and first.dtype == "str" and name not in text:
+    if "totals" in block.left_out and infer_dtype(first) == "string" and name not in text:
         return table | {name: first.str.replace(INDENT, "", regex=True)}
     return table
 

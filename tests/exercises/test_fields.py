@@ -83,7 +83,7 @@ def test_a_mistake_in_one_part_is_named_whatever_the_rest_is():
     said = judged({"w": [9, ...], "b": -4}, **LINE, labels=["w₁", "w₂", "b"])
     assert said.mistakes == ("Sign of b.",) and said.parts == (False, False, False)
     assert str(said).endswith(
-        "Look again at: w₁; b. Not answered: w₂. A usual mistake gives your value for b. Sign of b."
+        "Not right: w₁; b. Not answered: w₂. Your value for b is the result of a common mistake. Sign of b."
     )
     assert judged({"w": [0.75, 1.25], "b": -4}, **LINE).mistakes == ("Halved.", "Sign of b.")
     assert judged({"w": [..., ...], "b": ...}, **LINE).outcome == "blank"

@@ -29,7 +29,7 @@ def test_a_record_says_which_part_is_wrong(work):
         product *= (rows[name] == value).mean()
     assert (
         str(work.check("flight_products", {"no": product, "yes": 0.9}))
-        == "◐ Partly right. Right: no. Look again at: yes."
+        == "◐ Partly right. Right: no. Not right: yes."
     )
 
 
@@ -40,7 +40,7 @@ def test_a_record_says_which_part_is_wrong(work):
         ("lecture1", "join_and_prune", {"joined": ["ABCE", "BCDE"], "kept": ["ABCE"]}, "Right"),
         ("lecture3", "accident_hot_spots", {"core": "defghijk", "noise": "a, b"}, "Right"),
         ("aula06", "pump_vote", {"neighbours": "ACDFH", "faulty": 0.4}, "Right"),
-        ("aula06", "pump_vote", {"neighbours": "ACDDFH", "faulty": 0.4}, "Look again at: neighbours."),
+        ("aula06", "pump_vote", {"neighbours": "ACDDFH", "faulty": 0.4}, "Not right: neighbours."),
         ("lecture1", "measure_a_rule", {"support": 20, "confidence": 50, "lift": 0.83}, "percentage"),
         ("aula08", "accuracy_interval", [78.5, 85.5], "percentage"),
         ("aula01", "flight_products", {"no": 0.057, "yes": 0.058}, "yes. It is close"),

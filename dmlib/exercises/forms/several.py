@@ -26,7 +26,9 @@ def _items(value: Any) -> list[Any]:
     ):
         raise FormError(f"Expected several values in a list, not {kind_of(value)}.")
     if len(value) > MOST_ITEMS:
-        raise FormError(f"There are {len(value):,} values: far more than the exercise asks for.")
+        raise FormError(
+            message("There are {count} values, many more than the exercise needs.", count=len(value))
+        )
     return list(value)
 
 
@@ -104,7 +106,7 @@ class SetOf(ListOf):
             value = _spelt(value)
         items = [] if isinstance(value, dict) and not value else _items(value)  # {} is meant as the empty set
         if self.item == LETTERS and len(items) > 1 and all(isinstance(x, str) and len(x) == 1 for x in items):
-            raise FormError('That could be one set or several: write [["A", "B"]] or [["A"], ["B"]].')
+            raise FormError('This could mean one set or several: write [["A", "B"]] or [["A"], ["B"]].')
         return sorted((self.item.read(item) for item in items), key=repr)
 
     def fitted(self, values: list[Any], statement: str) -> Form:
@@ -127,7 +129,7 @@ class UpToSign(ListOf):
     """A vector of numbers that is as right when all its signs are flipped, such as a principal component."""
 
     def describe(self) -> str:
-        return super().describe() + " (flipping every sign is fine)"
+        return super().describe() + " (the same list with every sign reversed is also right)"
 
     def same(self, given: list[Any], expected: list[Any], slack: float = 1) -> bool:
         return super().same(given, expected, slack) or super().same(given, [-x for x in expected], slack)
@@ -148,7 +150,7 @@ class Partition(Form):
         return Partition(_shared_length(values))
 
     def describe(self) -> str:
-        return "a list with one cluster label for each row, in order (call the clusters what you like)"
+        return "a list with one cluster label for each row, in order (the clusters may have any names)"
 
 
 def _pairs(value: Any) -> dict[str, Any]:

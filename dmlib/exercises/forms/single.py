@@ -27,7 +27,7 @@ def _scalar(value: Any) -> Any:
 def _parse_number(text: str) -> float:
     text = text.strip().replace("−", "-")
     if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
-        raise FormError("That comma could mark decimals or thousands: write the number with no comma.")
+        raise FormError("This comma could separate decimals or thousands: write the number with no comma.")
     numerator, _, denominator = text.removesuffix("%").replace(",", ".").partition("/")
     return float(numerator) / float(denominator or 1) / (100 if text.endswith("%") else 1)
 
@@ -59,7 +59,7 @@ class Number(Form):
         if self.significant:
             return f"a number with at least {self.significant} significant digits"
         if not self.decimals:
-            return "a number, to the nearest unit or better"
+            return "a number, rounded to a whole number or more precise"
         return f"a number with at least {self.decimals} decimal{'s' * (self.decimals != 1)}"
 
     def _places(self, expected: float) -> int:
@@ -139,7 +139,7 @@ class Prose(Form):
         if not isinstance(value, str):
             raise FormError(f"Expected text between the quotes, not {kind_of(value)}.")
         if len(value) > LONGEST_TEXT:
-            raise FormError(f"The text is longer than {LONGEST_TEXT:,} characters.")
+            raise FormError(f"The text is longer than {LONGEST_TEXT} characters.")
         return value.strip()
 
     def describe(self) -> str:

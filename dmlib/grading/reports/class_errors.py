@@ -34,7 +34,7 @@ def _kinds(answer: Answer) -> Iterator[str]:
     for mistake in answer.verdict.mistakes:
         yield message("They were told: {mistake}", mistake=Text(mistake).plain())
     if answer.outcome == "malformed":
-        yield message("Their answers are not in the form asked for.")
+        yield message("Their answers are not in the required form.")
     reply, parts = (
         answer.seen.reply if answer.seen and not answer.doubt else answer.replies[0],
         answer.verdict.parts,
