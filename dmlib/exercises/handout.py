@@ -106,7 +106,9 @@ class Handout(Workbook):
 
     def _check_value(self, task: Task, value: Any, earlier: str) -> Verdict:
         shown = shorten(value if task.kind == "explain" else source(value), 300, placeholder=" …")
-        template = "For the id **{student}**, the answer read is {value}. It will be marked after you hand in the notebook."
+        template = (
+            "For the id **{student}**, the answer read is {value}. It will be marked after you hand it in."
+        )
         if earlier:
             template = (
                 "For the id **{student}**, the answer read is {value}. **You gave this same answer with the id "

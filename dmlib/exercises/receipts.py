@@ -4,8 +4,9 @@ import json
 import sys
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Any
+
+from platformdirs import user_cache_path
 
 from dmlib.exercises.tasks import stable_hash
 from dmlib.exercises.verdicts import Verdict
@@ -60,9 +61,7 @@ class CheckedAnswers:
     """
 
     def __init__(self, assignment: str) -> None:
-        from pooch import os_cache
-
-        self.path = Path(os_cache("dmlib")) / "checked" / f"{assignment}.json"
+        self.path = user_cache_path("dmlib") / "checked" / f"{assignment}.json"
         self.answers: dict[str, list[Any]] = {}
         with suppress(OSError, ValueError):
             self.answers = json.loads(self.path.read_bytes())

@@ -160,7 +160,7 @@ def _failed_example(task: Task, number: int, expected: Any, reply: Reply) -> Tex
 def _forbidden(package: str) -> Text:
     if package in (*OFF_LIMITS, TRACING):
         return Text(
-            "The function calls dmlib or scikit-learn, or disables the test that detects such calls. Use NumPy and pandas."
+            "The function calls dmlib or scikit-learn, or disables the detection of such calls. Use NumPy and pandas."
         )
     if not package:
         return Text("On some inputs, the function uses a package that this exercise does not allow.")

@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from dmlib.exercises import Handout, Practice
 from tests.grading.classroom import Classroom, code, dmlib, markdown, need_sandbox, summary
 
-PATIENCE = 120_000  # milliseconds
+PATIENCE = 90_000  # milliseconds
 SLIDER = """\
 from dmlib import plots
 
