@@ -8,10 +8,11 @@ from dmlib.plots.labels import names_down, panel_title
 from dmlib.plots.plane import decision_regions
 from dmlib.plots.style import INK, colour, figure, legend_below, marker
 from dmlib.plots.trees import rectangles
+from dmlib.text.messages import message
 
 
 def boosting_round(model: AdaBoost, X: pd.DataFrame, y: pd.Series) -> None:
-    """The model's last round in a plane: its tree over the weighted rows, beside the vote of all the rounds."""
+    """The tree and the weighted rows of the model's last round, beside the vote of all its rounds."""
     left, right = figure(1, 2, height=3.5, sharex=True, sharey=True)
     left.margins(0.14)
     right.margins(0.14)
@@ -27,8 +28,8 @@ def boosting_round(model: AdaBoost, X: pd.DataFrame, y: pd.Series) -> None:
     left.scatter(*points[wrong].T, s=2 * areas[wrong] + 120, fc="none", ec=INK, lw=1.2)
     decision_regions(model, X, y, ax=right, resolution=150)
     legend_below(right)
-    left.set_title(f"Round {len(model.estimators_)}: weights and tree")
-    right.set(title="The vote so far", ylabel="")
+    left.set_title(message("Round {number}: weights and tree", number=len(model.estimators_)))
+    right.set(title=message("Combined vote"), ylabel="")
 
 
 def importances(table: pd.DataFrame, highlight: list[str]) -> None:

@@ -1,4 +1,4 @@
-"""Figures that judge a classifier: the confusion matrix, ROC and precision-recall curves, and the KS plot."""
+"""Figures that evaluate a classifier: the confusion matrix, ROC and precision-recall curves, and the KS plot."""
 
 from collections.abc import Mapping
 
@@ -10,6 +10,7 @@ from dmlib.evaluation import confusion_matrix, precision_recall_curve, roc_curve
 from dmlib.evaluation.labels import Label
 from dmlib.plots.labels import literal, short
 from dmlib.plots.style import GREY, INK, colour, figure, legend_inside, line_style, marker, tint, write
+from dmlib.text.messages import message
 
 MOST_WITH_ZEROS = 10  # with more classes, the counts are small and an empty cell is left blank
 
@@ -17,16 +18,18 @@ MOST_WITH_ZEROS = 10  # with more classes, the counts are small and an empty cel
 def confusion(
     y: ArrayLike, predicted: ArrayLike, *, positive: Label | None = None, ax: Axes | None = None
 ) -> Axes:
-    """The confusion matrix, blue where right and orange where wrong, shaded by each count's share of its row.
+    """The confusion matrix, with correct predictions in blue and errors in orange.
+
+    A cell is darker when it is a larger proportion of its row.
 
     With two classes and a ``positive``, the cells are named TP, FN, FP and TN.
     """
     table = confusion_matrix(y, predicted, positive=positive)
     counts, names = table.to_numpy(), list(map(str, table.index))
-    shares = counts / counts.sum(axis=1, keepdims=True).clip(1)
+    proportions = counts / counts.sum(axis=1, keepdims=True).clip(1)
     ax, shades = ax or figure(height=min(6, 2.4 + 0.4 * len(names))), np.ones((*counts.shape, 3))
     for (i, j), count in np.ndenumerate(counts):
-        shades[i, j] = tint(colour(int(i != j)), 0.65 * np.sqrt(shares[i, j]))
+        shades[i, j] = tint(colour(int(i != j)), 0.65 * np.sqrt(proportions[i, j]))
         name = [["TP", "FN"], ["FP", "TN"]][i][j] + "\n" if positive is not None and len(names) == 2 else ""
         if len(names) <= MOST_WITH_ZEROS:
             write(ax, j, i, f"{name}{count}")
@@ -36,17 +39,17 @@ def confusion(
     labels = short(ax, names, 16)
     ax.set_xticks(range(len(names)), labels, rotation=90 * (len(names) * max(map(len, labels)) > 36))
     ax.set_yticks(range(len(names)), labels)
-    ax.set(xlabel="predicted class", ylabel="actual class")
+    ax.set(xlabel=message("predicted class"), ylabel=message("actual class"))
     ax.spines[:].set_visible(False)
     ax.tick_params(length=0)
     return ax
 
 
 def _roc_axes(ax: Axes | None = None) -> Axes:
-    """The empty ROC square, with the diagonal that guessing would follow."""
+    """The empty ROC square, with the diagonal of random scores."""
     ax = ax or figure(height=4.2)
     ax.plot([0, 1], [0, 1], color=GREY, lw=1, ls=":")
-    ax.set(xlabel="FPR (1 − specificity)", ylabel="TPR (sensitivity)", aspect="equal")
+    ax.set(xlabel=message("FPR (1 − specificity)"), ylabel=message("TPR (sensitivity)"), aspect="equal")
     ax.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
     return ax
 
@@ -94,24 +97,27 @@ def precision_recall(
         ax.step(recall, precision, where="pre", color=colour(k), ls=line_style(k), label=label)
         if len(curves) == 1:
             ax.fill_between(recall, precision, step="pre", color=tint(colour(k), 0.12), zorder=0)
-    ax.set(xlabel="recall (sensitivity)", ylabel="precision", aspect="equal")
+    ax.set(xlabel=message("recall (sensitivity)"), ylabel=message("precision"), aspect="equal")
     ax.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
     legend_inside(ax, loc="best")
     return ax
 
 
 def ks(y: ArrayLike, scores: ArrayLike, *, positive: Label | None = None, ax: Axes | None = None) -> Axes:
-    """TPR and FPR against the threshold, with their widest gap marked."""
+    """TPR and FPR against the threshold, with their largest difference marked."""
     curve = roc_curve(y, scores, positive=positive)
     ax = ax or figure(height=3.6)
-    for k, name, rate in [(1, "TPR: positives", curve.tpr), (0, "FPR: negatives", curve.fpr)]:
+    for k, name, rate in [
+        (1, message("TPR: positives"), curve.tpr),
+        (0, message("FPR: negatives"), curve.fpr),
+    ]:
         ax.step(
             curve.thresholds[1:], rate[1:], where="post", color=colour(k), ls=line_style(1 - k), label=name
         )
     if i := curve.widest:
-        label = f"KS = {curve.ks:.3f} at {curve.thresholds[i]:.3g}"
+        label = message("KS = {ks:.3f} at {threshold:.3g}", ks=curve.ks, threshold=curve.thresholds[i])
         ax.plot([curve.thresholds[i]] * 2, [curve.fpr[i], curve.tpr[i]], "o-", color=INK, ms=4, label=label)
-    ax.set(xlabel="threshold", ylabel="share scoring at least the threshold", ylim=(-0.03, 1.03))
+    ax.set(xlabel=message("threshold"), ylabel=message("proportion predicted positive"), ylim=(-0.03, 1.03))
     ax.legend(loc="upper right")
     return ax
 
@@ -119,7 +125,7 @@ def ks(y: ArrayLike, scores: ArrayLike, *, positive: Label | None = None, ax: Ax
 def threshold_on_curve(
     y: ArrayLike, scores: ArrayLike, threshold: float, *, positive: Label | None = None
 ) -> tuple[Axes, Axes]:
-    """A few rows by their scores, cut at a threshold, beside the ROC curve as far as that threshold."""
+    """The scores of a few rows and a threshold, beside the ROC curve up to that threshold."""
     curve, scores = roc_curve(y, scores, positive=positive), np.asarray(scores)
     left, right = figure(1, 2, height=3.3, width_ratios=[2, 3])
     for k, rows in enumerate([np.asarray(y) != curve.positive, np.asarray(y) == curve.positive]):
@@ -129,8 +135,13 @@ def threshold_on_curve(
     top, cut = scores.max() + margin, min(threshold, scores.max() + margin / 2)
     left.axhspan(cut, top, color=tint(GREY, 0.15), zorder=0)
     left.axhline(cut, color=INK, lw=1, ls="--", zorder=0)
-    left.set_xticks([0, 1], ["negative", "positive"])
-    left.set(xlim=(-0.6, 1.6), ylim=(scores.min() - margin, top), xlabel="actual class", ylabel="score")
+    left.set_xticks([0, 1], [message("negative"), message("positive")])
+    left.set(
+        xlim=(-0.6, 1.6),
+        ylim=(scores.min() - margin, top),
+        xlabel=message("actual class"),
+        ylabel=message("score"),
+    )
     reached = curve.thresholds >= threshold
     _roc_axes(right).plot(curve.fpr[reached], curve.tpr[reached], "o-", color=colour(2), ms=4)
     right.plot(curve.fpr[reached][-1], curve.tpr[reached][-1], "o", color=INK, ms=9, clip_on=False)

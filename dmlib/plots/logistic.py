@@ -12,6 +12,7 @@ from dmlib.classification.newton import log_probabilities
 from dmlib.plots.labels import names_down
 from dmlib.plots.plane import TITLES, axis_title
 from dmlib.plots.style import GREY, INK, colour, figure, marker
+from dmlib.text.messages import message
 
 
 def outcomes(x: pd.Series, y: Any, *, ax: Axes | None = None) -> Axes:
@@ -24,24 +25,24 @@ def outcomes(x: pd.Series, y: Any, *, ax: Axes | None = None) -> Axes:
             values, [k] * len(values), s=size, alpha=alpha, color=colour(k), marker=marker(k), lw=0, zorder=3
         )
     ax.axhline(0.5, color=GREY, ls=":", lw=1)
-    ax.set(xlabel=axis_title(x.name), ylabel="class, or its probability")
+    ax.set(xlabel=axis_title(x.name), ylabel=message("class, or its probability"))
     return ax
 
 
 def newton_path(model: LogisticRegression, x: pd.Series, y: Any, steps: int, ax: Axes) -> None:
-    """Contours of the log-likelihood over the intercept and one weight, under the first steps of a fit."""
+    """Contours of the log-likelihood over the intercept and one weight, with the first steps of a fit."""
     path = model.path_[:, 0]
     low, high = np.outer([-0.25, 2], path[-1])
     b, w = np.meshgrid(*np.linspace(low, high, 80).T)
     logs = (
         log_probabilities(pair[None], np.array([np.ones(len(x)), x])) for pair in np.c_[b.ravel(), w.ravel()]
     )
-    heights = np.reshape([np.choose(np.asarray(y), log).sum() for log in logs], b.shape)
+    values = np.reshape([np.choose(np.asarray(y), log).sum() for log in logs], b.shape)
     levels = model.log_likelihoods_[-1] - np.array([16, 8, 4, 1.5, 0.5, 0.1])
-    ax.contour(b, w, heights, levels, colors=GREY, linewidths=0.7, linestyles="-")
+    ax.contour(b, w, values, levels, colors=GREY, linewidths=0.7, linestyles="-")
     ax.plot(*path[-1], marker="+", markersize=13, markeredgewidth=2, color=INK, zorder=4)
     ax.plot(*path[: steps + 1].T, color=colour(2), marker="o", markersize=5)
-    ax.set(xlabel="intercept $b$", ylabel="weight $w$", title="Log-likelihood")
+    ax.set(xlabel=message("intercept $b$"), ylabel=message("weight $w$"), title=message("Log-likelihood"))
 
 
 def odds_ratios(summary: pd.DataFrame) -> Axes:
@@ -52,7 +53,7 @@ def odds_ratios(summary: pd.DataFrame) -> Axes:
     ax.scatter(table["odds ratio"], rows, color=colour(0))
     ax.axvline(1, color=GREY, ls=":")
     names_down(ax, [TITLES.get(name, name) for name in table.index])
-    ax.set(xscale="log", xlabel="odds ratio, with 95% interval", ylabel="attribute")
+    ax.set(xscale="log", xlabel=message("odds ratio, with 95% interval"), ylabel=message("attribute"))
     ax.xaxis.set_major_locator(LogLocator(2))
     ax.xaxis.set_major_formatter("{x:g}")
     ax.minorticks_off()

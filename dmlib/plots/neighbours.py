@@ -14,20 +14,20 @@ from dmlib.plots.plane import decision_regions, scatter_classes
 from dmlib.plots.style import GREY, INK, colour, figure, tint
 
 
-def _to_scale(ax: Axes, X: pd.DataFrame) -> None:
-    """One unit is as long across as up, so that distances look as they are."""
+def _equal_scales(ax: Axes, X: pd.DataFrame) -> None:
+    """Use the same scale on both axes, so that distances are not distorted."""
     margin = (X.max() - X.min()).max() * (0.2 if len(X) < 20 else 0.03)
-    across, up = zip(X.min() - margin, X.max() + margin, strict=True)
-    ax.set(xlim=across, ylim=up, aspect="equal")
+    xlim, ylim = zip(X.min() - margin, X.max() + margin, strict=True)
+    ax.set(xlim=xlim, ylim=ylim, aspect="equal")
 
 
 def neighbourhood(X: pd.DataFrame, y: Any, new: pd.DataFrame, k: int, *, regions: bool = False) -> Axes:
-    """A new row, joined to its k nearest rows, inside the circle that just holds them.
+    """A new row, joined to its k nearest rows, inside the smallest circle that contains them.
 
     With ``regions``, the background shows what kNN predicts everywhere else.
     """
     model, ax = KNN(k).fit(X, y), figure(height=3.2)
-    _to_scale(ax, X)
+    _equal_scales(ax, X)
     if regions:
         decision_regions(model, X, y, new=new, ax=ax, resolution=220)
     else:
@@ -41,12 +41,12 @@ def neighbourhood(X: pd.DataFrame, y: Any, new: pd.DataFrame, k: int, *, regions
 
 def name_rows(ax: Axes, X: pd.DataFrame) -> None:
     """Write each row's name beside its point."""
-    for name, (across, up) in zip(short(ax, X.index, 16), X.to_numpy(), strict=True):
-        ax.annotate(name, (across, up), xytext=(6, 5), textcoords="offset points")
+    for name, point in zip(short(ax, X.index, 16), X.to_numpy(), strict=True):
+        ax.annotate(name, point, xytext=(6, 5), textcoords="offset points")
 
 
 def voronoi(X: pd.DataFrame, y: Any, *, new: Any = None, ax: Axes | None = None) -> Axes:
-    """Each row's cell, the points that are nearer to it than to any other row, in the colour of its class."""
+    """The Voronoi diagram of the rows. Each cell has the colour of its row's class."""
     ax, points = scatter_classes(X, y, new=new, ax=ax), X.to_numpy(float)
     far = points.mean(axis=0) + 10 * np.ptp(points, axis=0).max() * np.array(
         [[1, 0], [0, 1], [-1, 0], [0, -1]]
@@ -54,5 +54,5 @@ def voronoi(X: pd.DataFrame, y: Any, *, new: Any = None, ax: Axes | None = None)
     cells = Voronoi(np.vstack([points, far]))  # four distant points close the outer cells
     for region, k in zip(cells.point_region, pd.factorize(np.asarray(y), sort=True)[0], strict=False):
         ax.fill(*cells.vertices[cells.regions[region]].T, fc=tint(colour(k)), ec=GREY, lw=0.8, zorder=0)
-    _to_scale(ax, X)
+    _equal_scales(ax, X)
     return ax

@@ -6,16 +6,17 @@ import numpy as np
 
 from dmlib.evaluation import ROC, Outcomes, PrecisionRecall
 from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, document
+from dmlib.text.language import marked
 from dmlib.text.notation import decimal, latex, ratio, significant
 from dmlib.worked.dispatch import narrate_fit
 
 MOST_ROWS = 16
 DEFINITIONS = {
-    "accuracy": ("accuracy", "(TP + TN)/all"),
-    "error_rate": ("error rate", "(FP + FN)/all"),
-    "sensitivity": ("sensitivity", "TP/(TP + FN)"),
-    "specificity": ("specificity", "TN/(TN + FP)"),
-    "precision": ("precision", "TP/(TP + FP)"),
+    "accuracy": (marked("accuracy"), "(TP + TN)/n"),
+    "error_rate": (marked("error rate"), "(FP + FN)/n"),
+    "sensitivity": (marked("sensitivity"), "TP/(TP + FN)"),
+    "specificity": (marked("specificity"), "TN/(TN + FP)"),
+    "precision": (marked("precision"), "TP/(TP + FP)"),
     "f1": ("F1", "2 TP/(2 TP + FP + FN)"),
 }
 
@@ -23,70 +24,90 @@ DEFINITIONS = {
 @narrate_fit.register
 def _measures(counts: Outcomes) -> Document:
     cells = [
-        ["actually positive", f"TP = {counts.tp}", f"FN = {counts.fn}"],
-        ["actually negative", f"FP = {counts.fp}", f"TN = {counts.tn}"],
+        [Text("actual positive"), f"TP = {counts.tp}", f"FN = {counts.fn}"],
+        [Text("actual negative"), f"FP = {counts.fp}", f"TN = {counts.tn}"],
     ]
     rows = [
-        [*DEFINITIONS[name], ratio(part, whole), decimal(part / whole) if whole else "undefined"]
+        [
+            *map(Text, DEFINITIONS[name]),
+            ratio(part, whole),
+            decimal(part / whole) if whole else Text("undefined"),
+        ]
         for name, (part, whole) in counts.fractions().items()
     ]
     return document(
-        Step("Step 1. Count the four outcomes, with {} as the class to find", counts.positive),
-        Table(["", "predicted positive", "predicted negative"], cells),
-        Step("Step 2. Each measure is a share of some of those rows"),
-        Table(["measure", "definition", "counts", "value"], rows),
+        Step("Step 1. Count the four outcomes, with {label} as the positive class", label=counts.positive),
+        Table(["", Text("predicted positive"), Text("predicted negative")], cells),
+        Step("Step 2. Compute each measure from the counts"),
+        Text("The number of rows is n = {n}.", n=counts.tp + counts.fn + counts.fp + counts.tn),
+        Table([Text("measure"), Text("definition"), Text("counts"), Text("value")], rows),
         conclusion=counts.measures(),
     )
 
 
 def _threshold(curve: ROC, i: int) -> str:
-    return significant(curve.thresholds[i], 6) if i else "above all"
+    return significant(curve.thresholds[i], 6) if i else "∞"
 
 
 def _points(curve: ROC) -> Iterator[Block]:
     size = len(curve.thresholds)
     shown = sorted({*np.linspace(0, size - 1, min(size, MOST_ROWS)).round().astype(int), curve.widest})
-    gaps = curve.tpr - curve.fpr
+    differences = curve.tpr - curve.fpr
     rates = [[ratio(count[i], count[-1]) for i in shown] for count in (curve.tp, curve.fp)]
     yield Table(
-        ["threshold", "TPR", "FPR", "TPR − FPR"],
-        zip([_threshold(curve, i) for i in shown], *rates, map(decimal, gaps[shown]), strict=True),
+        [Text("threshold"), "TPR", "FPR", "TPR − FPR"],
+        zip([_threshold(curve, i) for i in shown], *rates, map(decimal, differences[shown]), strict=True),
     )
     if size > len(shown):
-        yield Text("These are {} of the {} thresholds.", len(shown), size)
+        yield Text("These are {shown} of the {total} thresholds.", shown=len(shown), total=size)
 
 
 def _area(curve: ROC) -> Iterator[Block]:
     moves = np.flatnonzero(np.diff(curve.fp))
-    negatives, above, level = np.diff(curve.fp)[moves], curve.tp[moves], np.diff(curve.tp)[moves]
-    pairs = negatives * (above + level / 2)
-    yield Text("Each negative is in order with every positive that scores higher. A tie counts half.")
+    negatives, above, tied = np.diff(curve.fp)[moves], curve.tp[moves], np.diff(curve.tp)[moves]
+    pairs = negatives * (above + tied / 2)
+    yield Text(
+        "A pair is ordered correctly if the positive has a higher score than the negative. A tie counts as half."
+    )
     if len(moves) <= MOST_ROWS:
         scores = [_threshold(curve, i + 1) for i in moves.tolist()]
-        header = ["score", "negatives", "positives above", "positives tied", "pairs in order"]
-        yield Table(header, zip(scores, negatives, above, level, pairs, strict=True))
-    yield Text("There are {} × {} pairs of a positive and a negative.", curve.tp[-1], curve.fp[-1])
-    share = latex(ratio(pairs.sum(), curve.tp[-1] * curve.fp[-1]))
-    yield Formula(rf"\text{{AUC}} = {share} = {decimal(curve.auc)}")
+        header = [
+            Text("score"),
+            Text("negatives"),
+            Text("positives above"),
+            Text("positives tied"),
+            Text("correct pairs"),
+        ]
+        yield Table(header, zip(scores, negatives, above, tied, pairs, strict=True))
+    yield Text(
+        "There are {positives} × {negatives} pairs of a positive and a negative.",
+        positives=curve.tp[-1],
+        negatives=curve.fp[-1],
+    )
+    proportion = latex(ratio(pairs.sum(), curve.tp[-1] * curve.fp[-1]))
+    yield Formula(rf"\text{{AUC}} = {proportion} = {decimal(curve.auc)}")
 
 
 @narrate_fit.register
 def _curve(curve: ROC) -> Document:
     return document(
-        Step("Step 1. Lower the threshold one score at a time, flagging the rows that reach it"),
+        Step("Step 1. Use each score as the threshold, from the highest to the lowest"),
         Text(
-            "The positive class is {}. TPR is the share of the {} positives that are flagged, "
-            "and FPR the share of the {} negatives.",
-            curve.positive,
-            curve.tp[-1],
-            curve.fp[-1],
+            "The positive class is {positive}. A row is predicted positive if its score is at least the threshold. "
+            "TPR is TP divided by the number of positives, {positives}. "
+            "FPR is FP divided by the number of negatives, {negatives}.",
+            positive=curve.positive,
+            positives=curve.tp[-1],
+            negatives=curve.fp[-1],
         ),
         _points(curve),
         Step("Step 2. KS is the largest TPR − FPR"),
         Text(
-            "KS = **{}**, first reached at threshold {}.", decimal(curve.ks), _threshold(curve, curve.widest)
+            "KS = **{ks}**, first reached at threshold {threshold}.",
+            ks=decimal(curve.ks),
+            threshold=_threshold(curve, curve.widest),
         ),
-        Step("Step 3. The area under the curve is the share of pairs in order"),
+        Step("Step 3. AUC is the proportion of pairs that are ordered correctly"),
         _area(curve),
         conclusion={"auc": curve.auc, "ks": curve.ks},
     )
@@ -99,7 +120,7 @@ def _precision_and_recall(curve: PrecisionRecall) -> Iterator[Block]:
         [significant(threshold, 6), tp, fp, ratio(tp, tp + fp), ratio(tp, curve.tp[-1])]
         for threshold, tp, fp in zip(curve.thresholds[shown], curve.tp[shown], curve.fp[shown], strict=True)
     ]
-    yield Table(["threshold", "TP", "FP", "precision", "recall"], rows)
+    yield Table([Text("threshold"), "TP", "FP", Text("precision"), Text("recall")], rows)
     if size > len(shown):
         yield Text("These are {shown} of the {total} thresholds.", shown=len(shown), total=size)
 
@@ -116,10 +137,13 @@ def _average_precision(curve: PrecisionRecall) -> Iterator[Block]:
         ]
         for i in increases[:MOST_ROWS]
     ]
-    yield Table(["threshold", "increase in recall", "precision", "product"], rows)
+    yield Table([Text("threshold"), Text("increase in recall"), Text("precision"), Text("product")], rows)
     if len(increases) > len(rows):
-        template = "These are the first {shown} of the {total} thresholds at which recall increases."
-        yield Text(template, shown=len(rows), total=len(increases))
+        yield Text(
+            "These are the first {shown} of the {total} thresholds at which recall increases.",
+            shown=len(rows),
+            total=len(increases),
+        )
 
 
 @narrate_fit.register

@@ -13,7 +13,7 @@ MOST_TERMS = 12
 
 
 def figures(values: Any, scale: Any = None) -> list[str]:
-    """Numbers to five significant digits. What is mere rounding error beside ``scale`` is written as 0."""
+    """Numbers to five significant digits. A value that is negligible relative to ``scale`` is written as 0."""
     values = np.asarray(values, dtype=float)
     scale = np.abs(values).max(initial=0) if scale is None else scale
     values = np.where(np.abs(values) < 1e-11 * scale, 0, values)
@@ -44,7 +44,11 @@ def left_out(model: Any) -> list[Text]:
     """A note on the columns that the model does not use, if there are any."""
     unused = np.delete(column_names(model), model.columns_).tolist()
     listed = ", ".join(unused[:MOST_TERMS] + ["…"] * (len(unused) > MOST_TERMS))
-    return [Text("Left out, being constant or following from earlier columns: {}.", listed)] if unused else []
+    note = Text(
+        "These columns are omitted, because they are constant or linear combinations of earlier columns: {columns}.",
+        columns=listed,
+    )
+    return [note] if unused else []
 
 
 def largest_terms(products: np.ndarray, most: int) -> np.ndarray:

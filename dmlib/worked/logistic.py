@@ -1,4 +1,4 @@
-"""Least squares and logistic regression on the board: the equations, a Newton step, and the weighted sum."""
+"""The working of least squares and logistic regression: the equations, a Newton step, and the weighted sum."""
 
 from collections.abc import Iterator
 
@@ -25,10 +25,14 @@ from dmlib.worked.linear_parts import (
 MOST_STEPS = 10
 
 
+def _term_names(model: LinearClassifier) -> list[Text | str]:
+    return [Text("intercept"), *names_in_use(model)]
+
+
 def _weights(model: LinearClassifier) -> Iterator[Block]:
     weights = np.column_stack([model.intercept_, model.coef_[:, model.columns_]])
-    lines = list(zip(["intercept", *names_in_use(model)], *map(figures, weights), strict=True))
-    header = ["term", *(["weight"] if len(weights) == 1 else model.classes_)]
+    lines = list(zip(_term_names(model), *map(figures, weights), strict=True))
+    header = [Text("term"), *([Text("weight")] if len(weights) == 1 else model.classes_)]
     yield from first_lines(header, lines, MOST_TERMS, len(lines))
 
 
@@ -36,16 +40,18 @@ def _weights(model: LinearClassifier) -> Iterator[Block]:
 def _least_squares_fit(model: LeastSquaresClassifier) -> Document:
     low, high = CODINGS[model.coding]
     coding = Text(
-        "Each class gets a fit of its own, with $y$ = {} for its rows and {} for the rest.", high, low
+        "Each class has its own fit, with $y$ = {high} for its rows and $y$ = {low} for the others.",
+        high=high,
+        low=low,
     )
     numbers: list[Block] = []
     if len(model.classes_) == 2:
         coding = Text(
-            "$y$ = {} for class {}, and $y$ = {} for class {}.",
-            low,
-            model.classes_[0],
-            high,
-            model.classes_[1],
+            "We write $y$ = {low} for class {first}, and $y$ = {high} for class {second}.",
+            low=low,
+            first=model.classes_[0],
+            high=high,
+            second=model.classes_[1],
         )
         if 0 < len(model.columns_) <= LARGEST_MATRIX:
             numbers = [
@@ -58,10 +64,13 @@ def _least_squares_fit(model: LeastSquaresClassifier) -> Document:
         Step("Step 1. Write the class as a number"),
         coding,
         left_out(model),
-        Step("Step 2. Set up the normal equations, in deviations from the means"),
-        Formula(r"\sum (x - \bar{x})(x - \bar{x})^\top \, w = \sum (x - \bar{x})(y - \bar{y})"),
+        Step("Step 2. Write the normal equations, using deviations from the means"),
+        Formula(
+            r"\begin{aligned} &\sum (x - \bar{x})(x - \bar{x})^\top \, w \\ "
+            r"&= \sum (x - \bar{x})(y - \bar{y}) \end{aligned}"
+        ),
         numbers,
-        Step(r"Step 3. Solve for $w$; the intercept is $\bar{y} - w \cdot \bar{x}$"),
+        Step(r"Step 3. Solve for $w$, and compute the intercept $\bar{y} - w \cdot \bar{x}$"),
         _weights(model),
     )
 
@@ -70,54 +79,80 @@ def first_newton_step(model: LogisticRegression) -> Iterator[Block]:
     """The gradient, the information matrix and the step, from weights of zero."""
     yield Step("Step 1. Start with every weight at 0, and take a Newton step")
     if len(model.classes_) > 2:
-        yield Text("Class {} scores 0, and every other class has weights of its own.", model.classes_[0])
+        yield Text(
+            "The sum of class {label} is fixed at 0. Every other class has its own weights.",
+            label=model.classes_[0],
+        )
         return
     yield Text(
-        "Let $y$ = 1 for class {} and 0 for class {}, and give each row $x$ a leading 1 for the intercept. "
+        "Let $y$ = 1 for class {second}, and $y$ = 0 for class {first}. "
+        "Start each row $x$ with a 1, for the intercept. "
         "At the start, every probability $q$ is 1/2.",
-        *model.classes_[::-1],
+        first=model.classes_[0],
+        second=model.classes_[1],
     )
-    penalty = "" if np.isinf(model.C) else r" + \text{penalty}"
+    yield Text("We compute the gradient $g$, the information matrix $H$ and the step $s$.")
+    penalty = ""
+    if not np.isinf(model.C):
+        penalty = " + P"
+        yield Text("The matrix $P$ is the contribution of the penalty.")
     gradient, information = r"g = \sum (y - q) \, x", rf"H = \sum q (1 - q) \, x x^\top{penalty}"
     if len(model.first_gradient_) > LARGEST_MATRIX:
-        yield from map(Formula, [gradient, information, r"\text{step} = H^{-1} g"])
+        yield from map(Formula, [gradient, information, "s = H^{-1} g"])
         return
     yield Formula(f"{gradient} = {column(model.first_gradient_)}")
-    yield Formula(f"{information} = {square(model.first_information_)}")
-    yield Formula(rf"\text{{step}} = H^{{-1}} g = {column(model.path_[1, 0])}")
+    yield Formula(information)
+    yield Formula(f"H = {square(model.first_information_)}")
+    yield Formula(f"s = H^{{-1}} g = {column(model.path_[1, 0])}")
 
 
 def _later_steps(model: LogisticRegression) -> Iterator[Block]:
     """The steps up to the last that changes a printed digit."""
     small = model.path_[0].size <= LARGEST_MATRIX and len(model.classes_) == 2
     pairs = zip(model.path_, model.log_likelihoods_, strict=True)
-    lines = [[*(figures(weights[0]) if small else []), decimal(height)] for weights, height in pairs]
+    lines = [[*(figures(weights[0]) if small else []), decimal(value)] for weights, value in pairs]
     lines = lines[: lines.index(lines[-1]) + 1]
-    yield Step("Step 2. Repeat from the new weights, until nothing changes")
-    header = ["step", *(["intercept", *names_in_use(model)] if small else []), "log-likelihood"]
+    yield Step("Step 2. Repeat from the new weights, until they stop changing")
+    header = [Text("step"), *(_term_names(model) if small else []), Text("log-likelihood")]
     yield Table(header, [[i, *line] for i, line in enumerate(lines[: MOST_STEPS + 1])])
     if len(lines) > MOST_STEPS + 1:
-        yield Text("Further steps end at a log-likelihood of {}.", lines[-1][-1])
+        yield Text("After further steps, the log-likelihood is {value}.", value=lines[-1][-1])
 
 
-def _reading(model: LogisticRegression) -> Iterator[Block]:
+def _coefficients(model: LogisticRegression) -> Iterator[Block]:
     if model.separated_:
-        yield Text("The classes are separated: the weights would grow for ever, and have no standard errors.")
+        yield Text(
+            "The classes are separated, so the weights increase without limit and have no standard errors."
+        )
         return
     table = model.summary().filter(["coefficient", "standard error"])
     with np.errstate(over="ignore"):
         table["odds ratio"] = np.exp(table["coefficient"])
     numbers = map(figures, table.to_numpy().T, [None] + [0] * (table.shape[1] - 1))
     columns = [["–" if text == "nan" else text for text in texts] for texts in numbers]
-    names = [name if isinstance(name, str) else Text("{}: {}", *name) for name in table.index]
-    yield Step("Step 3. Read the weights; each odds ratio is $e^w$, against class {}", model.classes_[0])
-    yield from first_lines(["term", *table], zip(names, *columns, strict=True), MOST_TERMS, len(table))
+    names = [
+        name if isinstance(name, str) else Text("{label}: {term}", label=name[0], term=name[1])
+        for name in table.index
+    ]
+    titles = {
+        "coefficient": Text("coefficient"),
+        "standard error": Text("standard error"),
+        "odds ratio": Text("odds ratio"),
+    }
+    yield Step("Step 3. Compute the odds ratios $e^w$, relative to class {label}", label=model.classes_[0])
+    yield from first_lines(
+        [Text("term"), *(titles[title] for title in table)],
+        zip(names, *columns, strict=True),
+        MOST_TERMS,
+        len(table),
+    )
     if not np.isinf(model.C):
         yield Text(
-            "The penalty, $C$ = {}, pulls the weights towards 0, so no standard errors are given.", model.C
+            "The penalty, with $C$ = {C}, reduces the weights, so the usual standard errors are not valid.",
+            C=model.C,
         )
     elif model.standard_errors_ is None:
-        yield Text("The search was stopped before it converged.")
+        yield Text("Newton's method stopped before it converged.")
     if getattr(model, "penalises_scaled_weights_", False):
         yield Text(
             "The penalty applies to the weights of the scaled columns. All numbers here are in the table's units."
@@ -126,37 +161,44 @@ def _reading(model: LogisticRegression) -> Iterator[Block]:
 
 @narrate_fit.register
 def _logistic_fit(model: LogisticRegression) -> Document:
-    return document(left_out(model), first_newton_step(model), _later_steps(model), _reading(model))
+    return document(left_out(model), first_newton_step(model), _later_steps(model), _coefficients(model))
 
 
 def _weighted_sum(model: LinearClassifier, row: pd.DataFrame, sums: np.ndarray) -> Iterator[Block]:
     x = np.r_[1, row.to_numpy(float)[0, model.columns_]]
     weights = np.column_stack([model.intercept_, model.coef_[:, model.columns_]])
-    shown = {"weight": figures(weights[0])} if len(weights) == 1 else {}
-    titles = ["product"] if shown else [Text("product for {}", c) for c in model.classes_]
+    shown = [figures(weights[0])] if len(weights) == 1 else []
+    titles = (
+        [Text("weight"), Text("product")]
+        if shown
+        else [Text("product for {label}", label=c) for c in model.classes_]
+    )
     products = [map(decimal, terms) for terms in weights * x]
     values = [significant(value, 6) for value in x]
-    lines = list(zip(["intercept", *names_in_use(model)], values, *shown.values(), *products, strict=True))
-    total = ["sum", *[""] * (1 + len(shown)), *map(decimal, sums)]
-    yield Step("Step 1. Multiply each value by its weight, and add up")
+    lines = list(zip(_term_names(model), values, *shown, *products, strict=True))
+    total = [Text("sum"), *[""] * (1 + len(shown)), *map(decimal, sums)]
+    yield Step("Step 1. Multiply each value by its weight, and add the products")
     yield Table(
-        ["term", "value", *shown, *titles],
+        [Text("term"), Text("value"), *titles],
         [*(lines[j] for j in largest_terms(weights * x, MOST_TERMS)), total],
     )
     if len(lines) > MOST_TERMS:
-        yield Text("The sum includes {} more terms, whose products are smaller.", len(lines) - MOST_TERMS)
+        yield Text(
+            "The sum includes {count} more terms, whose products are smaller.", count=len(lines) - MOST_TERMS
+        )
 
 
 def _probabilities(model: LogisticRegression, row: pd.DataFrame, sums: np.ndarray) -> Iterator[Block]:
     probabilities = model.predict_proba(row)[0]
     if len(sums) == 1:
         yield Step(
-            "Step 2. The sum is the log-odds of class {}: turn it into a probability", model.classes_[1]
+            "Step 2. Convert the sum, which is the log-odds of class {label}, into a probability",
+            label=model.classes_[1],
         )
         yield Formula(rf"\frac{{1}}{{1 + e^{{{decimal(-sums[0])}}}}} = {decimal(probabilities[1])}")
     else:
-        yield Step("Step 2. Take the exponential of each sum, and divide by their total")
-    yield Table(["", *model.classes_], [["probability", *map(decimal, probabilities)]])
+        yield Step("Step 2. Take the exponential of each sum, and divide by the total of the exponentials")
+    yield Table(["", *model.classes_], [[Text("probability"), *map(decimal, probabilities)]])
 
 
 @narrate_prediction.register
@@ -167,7 +209,9 @@ def _prediction(model: LinearClassifier, row: pd.DataFrame) -> Document:
         blocks += _probabilities(model, row, sums)
         rule = Text("We choose the largest probability.")
     elif len(sums) == 1:
-        blocks.append(Step("Step 2. Compare the sum with the threshold, {}", model.threshold_))
+        blocks.append(
+            Step("Step 2. Compare the sum with the threshold, {threshold}", threshold=model.threshold_)
+        )
         rule = (
             Text("The sum is above the threshold.")
             if scores[1] > 0

@@ -78,7 +78,7 @@ def test_equally_near_rows_give_one_answer_in_either_order():
     for X, y in [([[-1], [1]], ["a", "b"]), ([[1], [-1]], ["b", "a"])]:
         model = KNN(1).fit(X, y)
         assert model.predict([[0]])[0] == "a" and model.predict_proba([[0]]).tolist() == [[0.5, 0.5]]
-        assert "equally far" in str(explain(model, [0]))
+        assert "at the same distance" in str(explain(model, [0]))
 
 
 def test_a_share_is_exactly_the_fraction_that_a_threshold_would_name():
@@ -102,8 +102,8 @@ def test_neighbours_keep_their_row_names():
 
 def test_the_explanation_points_out_a_column_that_dominates():
     X = pd.DataFrame({"grams": [3000, 4000, 5000], "cm": [3, 4, 5]})
-    assert "grams outweighs" in str(explain(KNN(1).fit(X, list("aba"))))
-    assert "outweighs" not in str(explain(KNN(1).fit(X / X.std(), list("aba"))))
+    assert "grams varies much more" in str(explain(KNN(1).fit(X, list("aba"))))
+    assert "varies much more" not in str(explain(KNN(1).fit(X / X.std(), list("aba"))))
 
 
 @pytest.mark.parametrize("columns", [1, 12])

@@ -82,7 +82,9 @@ def test_boosting_shows_error_weight_and_row_weights():
 
 
 @pytest.mark.filterwarnings("ignore:The first tree")
-@pytest.mark.parametrize(("y", "reason"), [([0, 0, 1, 1], "is perfect"), ([0, 1, 1, 0], "beats chance")])
+@pytest.mark.parametrize(
+    ("y", "reason"), [([0, 0, 1, 1], "makes no errors"), ([0, 1, 1, 0], "is better than random guessing")]
+)
 def test_boosting_says_why_it_ended(y, reason):
     X = pd.DataFrame({"u": [0, 0, 1, 1], "v": [0, 1, 0, 1]})
     assert str(explain(AdaBoost().fit(X, y))).endswith(reason + ".")
