@@ -33,7 +33,7 @@ def fitted(model: Any, data: Data) -> Any:
 
 
 def line(data: Data, coding: str = "-1/+1", threshold: float = 0, sign: int = 1) -> dict[str, float]:
-    """The least-squares line and its boundary; any other setting than the default is a mistake."""
+    """The least-squares line and its boundary; each setting other than the default gives a usual mistake."""
     model = fitted(LeastSquaresClassifier(coding), data)
     b, w = sign * model.intercept_[0], sign * model.coef_[0, 0]
     return {"b": b, "w": w, "boundary": (threshold - b) / w}
@@ -54,7 +54,7 @@ def first_step(data: Data) -> np.ndarray:
 def step_working(data: Data) -> Document:
     return document(
         first_newton_step(fitted(LogisticRegression(), data)),
-        Text("We started from zero, so the step itself is the new $(b, w)$."),
+        Text("We started from zero, so the step is equal to the new $(b, w)$."),
     )
 
 
@@ -83,7 +83,7 @@ def landing_working(data: Data) -> Document:
     return document(
         Step("Step 1. The weighted sum is the log-odds"),
         Formula(rf"z = {data.b} + {data.w_wind} \cdot {data.wind} + {data.w_night} \cdot 1 = {decimal(z)}"),
-        Step("Step 2. Pass it through the logistic function"),
+        Step("Step 2. Apply the logistic function"),
         Formula(rf"q = \frac{{1}}{{1 + e^{{{decimal(-z)}}}}} = {decimal(expit(z))}"),
     )
 
@@ -100,15 +100,13 @@ def change_working(data: Data) -> Document:
     odds, factor = data.risk / (1 - data.risk), np.exp(data.w * data.more)
     after = decimal(odds * factor)
     return document(
-        Step("Step 1. From probability to odds"),
+        Step("Step 1. Convert the probability into odds"),
         Formula(rf"\frac{{{data.risk}}}{{1 - {data.risk}}} = {decimal(odds)}"),
         Step("Step 2. Each late payment multiplies the odds by $e^w$"),
         Formula(rf"{decimal(odds)} \cdot e^{{{data.more} \cdot {data.w}}} = {after}"),
-        Step("Step 3. Back to a probability"),
+        Step("Step 3. Convert the new odds into a probability"),
         Formula(rf"\frac{{{after}}}{{1 + {after}}} = {decimal(risk_after(data, factor))}"),
-        Text(
-            "Neither the intercept nor the other attributes were needed: the first risk already holds them."
-        ),
+        Text("The first probability already includes the intercept and the other attributes."),
     )
 
 
@@ -146,8 +144,8 @@ def analyse_tenure(data: Data) -> dict[str, float]:
     return {"odds_ratio": row["odds ratio"], "low": row["low"], "high": row["high"]}
 
 
-def tenure_raised(data: Data, power: float) -> dict[str, float]:
-    """The odds ratio for another change than one more year, with the ends of its interval in order."""
+def ratio_for_years(data: Data, power: float) -> dict[str, float]:
+    """The odds ratio for a change of ``power`` years, and the limits of its interval."""
     low, middle, high = sorted(value**power for value in analyse_tenure(data).values())
     return {"odds_ratio": middle, "low": low, "high": high}
 
@@ -182,13 +180,13 @@ def unscaled_bills(data: Data) -> list[float]:
 EXERCISES = [
     ByHand(
         name="signed_line",
-        title="Classify with a straight line",
+        title="Classifying by least squares",
         statement=r"""
             The table gives the age, in years, of five invented parts, and whether each failed a test. Code
             "yes" as $+1$ and "no" as $-1$, and fit $b + w \cdot \text{age}$ by least squares. Give $b$, $w$, and
             the age at which the predicted class changes. Keep $w$ as a fraction until the end.
         """,
-        hint="The mean age is a whole number. Work with the deviations from it.",
+        hint="The mean age is a whole number. Compute the deviations from that mean.",
         generate=draw_parts,
         solution=line,
         working=line_working,
@@ -197,61 +195,64 @@ EXERCISES = [
             "This is the line of the 0/1 coding. Its boundary is the same, but $b$ and $w$ are not.": (
                 lambda data: line(data, "0/1", threshold=0.5)
             ),
-            "The line is right, but the threshold of this coding is 0, not 1/2.": (
+            "The line is correct, but the threshold of this coding is 0, not 1/2.": (
                 lambda data: line(data, threshold=0.5)
             ),
-            "The codes are swapped: a part that failed is $+1$.": lambda data: line(data, sign=-1),
+            "The codes are reversed. A part that failed has the code $+1$.": lambda data: line(data, sign=-1),
         },
     ),
     ByHand(
         name="go_around",
         title="From weights to a probability",
         statement="""
-            An invented logistic regression gives the probability that a pilot abandons a landing. It has the
-            intercept `data.b`, the weight `data.w_wind` for each knot of crosswind, and the weight
-            `data.w_night` on a dummy variable that is 1 at night. What is that probability, from 0 to 1,
-            **at night** in a crosswind of `data.wind` knots?
+            An invented logistic regression gives the probability that a pilot aborts a landing. Its intercept
+            is `data.b`. The crosswind (*vento cruzado*), in knots, has the weight `data.w_wind`. A dummy
+            variable that is 1 at night has the weight `data.w_night`. What is the probability, from 0 to 1,
+            **at night** with a crosswind of `data.wind` knots?
         """,
-        hint="The weighted sum is the log-odds. One more step makes it a probability.",
+        hint="The weighted sum is the log-odds. The logistic function converts it into a probability.",
         generate=draw_landing,
         solution=lambda data: expit(landing_sum(data)),
         working=landing_working,
         form=Number(decimals=3),
         mistakes={
-            "This is the log-odds $z$: pass it through the logistic function.": landing_sum,
-            "These are the odds, $e^z$: divide them by 1 plus the odds.": (
+            "This is the log-odds $z$. Apply the logistic function to it.": landing_sum,
+            "These are the odds, $e^z$. Divide them by 1 plus the odds.": (
                 lambda data: np.exp(landing_sum(data))
             ),
-            "This is the probability of the other class: the denominator has $e^{-z}$, with a minus.": (
+            "This is the probability of the other class. The denominator has $e^{-z}$, with a minus sign.": (
                 lambda data: expit(-landing_sum(data))
             ),
-            "This is the probability by day: add the weight of the dummy variable.": (
+            "This is the probability during the day. Add the weight of the dummy variable.": (
                 lambda data: expit(landing_sum(data) - data.w_night)
             ),
         },
     ),
     ByHand(
         name="late_payments",
-        title="What a coefficient does",
+        title="Applying an odds ratio",
         statement="""
             In an invented logistic regression of default, the number of late payments has the coefficient
             `data.w`. The model gives one customer a probability of default of `data.risk`. What probability,
-            from 0 to 1, does it give to a customer with `data.more` more late payments and all else the same?
+            from 0 to 1, does it give to a customer who has `data.more` more late payments, and is equal in
+            all the other attributes?
         """,
-        hint="Go from the probability to the odds, apply the odds ratio, and come back.",
+        hint="Convert the probability into odds, apply the odds ratio, and convert the result into a probability.",
         generate=draw_change,
         solution=lambda data: risk_after(data, np.exp(data.w * data.more)),
         working=change_working,
         form=Number(decimals=3),
         mistakes={
-            "The odds ratio multiplies the odds, not the probability: convert to odds first.": (
+            "The odds ratio multiplies the odds, not the probability. Convert the probability into odds first.": (
                 lambda data: data.risk * np.exp(data.w * data.more)
             ),
-            "These are the new odds: turn them back into a probability.": (
+            "These are the new odds. Convert them into a probability.": (
                 lambda data: data.risk / (1 - data.risk) * np.exp(data.w * data.more)
             ),
-            "This allows for only one more late payment.": lambda data: risk_after(data, np.exp(data.w)),
-            "Each payment multiplies the odds again: raise $e^w$ to their number, instead of multiplying by it.": (
+            "This is the result for only one more late payment.": lambda data: risk_after(
+                data, np.exp(data.w)
+            ),
+            "Each late payment multiplies the odds again. For $n$ payments the factor is $e^{nw}$, not $n e^w$.": (
                 lambda data: risk_after(data, data.more * np.exp(data.w))
             ),
         },
@@ -271,38 +272,38 @@ EXERCISES = [
         form=ListOf(Number(decimals=2)),
         labels=["b", "w"],
         mistakes={
-            "This is the gradient: multiply it by the inverse of $H$.": (
+            "This is the gradient. Multiply it by the inverse of $H$.": (
                 lambda data: fitted(LogisticRegression(), data).first_gradient_
             ),
             "The factor $q(1 - q) = 1/4$ is missing from $H$.": lambda data: first_step(data) / 4,
             "The factor in $H$ is $q(1 - q) = 1/4$, not 1/2.": lambda data: first_step(data) / 2,
-            "This goes downhill: the errors are $y - q$, and the step is added.": (
+            "The signs are reversed. The gradient uses $y - q$, and the step is added.": (
                 lambda data: -first_step(data)
             ),
-            "This divides by the diagonal of $H$ alone: solve the two equations together.": step_by_diagonal,
+            "This divides by only the diagonal of $H$. Solve the two equations together.": step_by_diagonal,
         },
     ),
     Implement(
         name="log_likelihood",
         only="practice",
-        title="Score a candidate",
+        title="The log-likelihood",
         statement="""
             `X` is an array with one observation in each row, and `y` holds their classes as 0 or 1. Return the
             log-likelihood, in natural logarithms, of the logistic model with intercept `b` and weights `w`.
         """,
-        hint="A row of class 1 adds the logarithm of $q$, and a row of class 0 that of $1 - q$.",
+        hint="A row of class 1 adds the logarithm of $q$, and a row of class 0 adds the logarithm of $1 - q$.",
         generate=draw_candidate,
         solution=log_likelihood,
         form=Number(decimals=4),
         mistakes={
-            "This counts only the rows of class 1: each of the others adds the logarithm of $1 - q$.": (
+            "This counts only the rows of class 1. Each other row adds the logarithm of $1 - q$.": (
                 lambda b, w, X, y: y @ np.log(expit(b + X @ w))
             ),
-            "This is the mean over the rows: the log-likelihood is their sum.": (
+            "This is the mean over the rows. The log-likelihood is the sum.": (
                 lambda b, w, X, y: log_likelihood(b, w, X, y) / len(y)
             ),
             "The intercept is missing from the weighted sum.": lambda b, w, X, y: log_likelihood(0, w, X, y),
-            "The classes are swapped: check the minus sign in $e^{-z}$.": (
+            "The classes are reversed. Check the minus sign in $e^{-z}$.": (
                 lambda b, w, X, y: log_likelihood(b, w, X, 1 - y)
             ),
         },
@@ -310,19 +311,19 @@ EXERCISES = [
     Implement(
         name="newton_update",
         only="handout",
-        title="A Newton step from anywhere",
+        title="A Newton step from any weights",
         statement="""
             `X` is an array with one observation in each row, and its first column is already all ones. `y` holds
-            the classes as 0 or 1. Return the weights of the logistic regression after one whole Newton step from
+            the classes as 0 or 1. Return the weights of the logistic regression after one full Newton step from
             `beta`, with no penalty.
         """,
-        hint="Away from zero, each row has a $q$ of its own, and so a factor $q(1 - q)$ of its own in $H$.",
+        hint="When the weights are not zero, each row has its own $q$, and its own factor $q(1 - q)$ in $H$.",
         generate=draw_state,
         solution=newton_update,
         form=ListOf(Number(decimals=4)),
         mistakes={
-            "This is the step alone: add it to beta.": lambda beta, X, y: newton_update(beta, X, y) - beta,
-            "This goes downhill: with errors $y - q$, the step is added.": (
+            "This is only the step. Add it to `beta`.": lambda beta, X, y: newton_update(beta, X, y) - beta,
+            "The sign of the step is reversed. The gradient uses $y - q$, and the step is added.": (
                 lambda beta, X, y: 2 * beta - newton_update(beta, X, y)
             ),
             "Each row's term in $H$ needs its factor $q(1 - q)$.": (
@@ -332,36 +333,37 @@ EXERCISES = [
     ),
     Analyse(
         name="loyal_year",
-        title="What is a year of loyalty worth?",
+        title="An odds ratio and its interval",
         statement="""
             `data.table` is your sample of the churn data, with `tenure` in months. Fit `LogisticRegression()`,
             from `dmlib.classification`, on both attributes. Report the odds ratio of leaving for one more
-            **year** of tenure at the same monthly charge, and the two ends of its 95% interval.
+            **year** of tenure at the same monthly charge, and the two limits of its 95% interval.
         """,
         hint="Convert the tenure to years before fitting, and read `model.summary()`.",
         generate=lambda rng: sample_data(rng, churn()[["tenure", "monthly_charges", "churn"]], table=400),
         solution=analyse_tenure,
         form=Record(dict.fromkeys(["odds_ratio", "low", "high"], Number(decimals=3))),
         mistakes={
-            "This is for one month: divide the tenure by 12 before fitting.": (
-                lambda data: tenure_raised(data, 1 / 12)
+            "This is the result for one month. Divide the tenure by 12 before fitting.": (
+                lambda data: ratio_for_years(data, 1 / 12)
             ),
-            "These are the odds of staying: the question is about leaving.": (
-                lambda data: tenure_raised(data, -1)
+            "This is the odds ratio of staying. The question is about leaving.": (
+                lambda data: ratio_for_years(data, -1)
             ),
-            "This is the coefficient and its interval: the odds ratio is its exponential.": (
+            "This is the coefficient and its interval. Take the exponential of each.": (
                 each_part(analyse_tenure, np.log)
             ),
-            "The monthly charge is missing from the model, so it is not held the same.": (
+            "The monthly charge is missing from the model. Fit it on both attributes.": (
                 lambda data: analyse_tenure(Data(table=data.table.assign(monthly_charges=0)))
             ),
         },
     ),
     Analyse(
         name="penalised_bills",
-        title="The penalty sets the confidence",
+        title="The effect of the penalty",
         statement="""
-            In your sample `data.table`, the bills of Adelie and Gentoo penguins are separated, or nearly.
+            In your sample `data.table`, the bill measurements separate Adelie and Gentoo penguins, perfectly
+            or almost perfectly.
             Standardise the two measurements with scikit-learn's `StandardScaler`, and fit `dmlib`'s
             `LogisticRegression` with $C$ = 0.01, 1 and 100. For each, in that order, give the probability that
             the invented bird `data.bird` is a Gentoo.
@@ -373,7 +375,7 @@ EXERCISES = [
         labels=["C = 0.01", "C = 1", "C = 100"],
         mistakes={
             "The measurements were not standardised, and a penalty depends on the units.": unscaled_bills,
-            "These are the probabilities of Adelie. The columns follow `classes_`.": (
+            "These are the probabilities of Adelie. The columns are in the order of `classes_`.": (
                 lambda data: 1 - np.array(analyse_bills(data))
             ),
         },
@@ -384,39 +386,42 @@ EXERCISES = [
         title="A coefficient changes sign",
         statement="""
             In a logistic regression of late arrival on the airline alone, airline A has an odds ratio of 1.6.
-            When a dummy variable for "flies from a foggy airport" is added, A's odds ratio becomes 0.7.
-            How can both be right? Which should guide a passenger who has already chosen the airport?
+            When a dummy variable for "departs from an airport with frequent fog" is added, that odds ratio
+            becomes 0.7. How can both results be correct? Which should a passenger use, if the airport is
+            already chosen?
         """,
-        hint="What is held equal in each comparison? Where must most of A's flights leave from?",
+        hint="Which attributes are equal in each comparison? From which airports do many of A's flights depart?",
         model_answer="""
-            The airport confounds the comparison: fog causes delays, and A flies from foggy airports more than
-            the others do. The first ratio compares all of A's flights with all the rest, fog included. The
-            second compares flights from the same kind of airport, and there A is late less often. The
-            passenger's airport is fixed, so the second is the one to use, and it favours A.
+            This is confounding. Fog causes delays, and A departs from airports with fog more often than the
+            other airlines. The first ratio compares all of A's flights with all the other flights, so it
+            includes the effect of the airport. The second compares flights from the same kind of airport, and
+            there A is late less often. The passenger's airport is fixed, so the passenger should use the
+            second ratio, which favours A.
         """,
         guide=[
-            "Says that the airport is linked both to the airline and to lateness.",
-            "Says that the second ratio holds the airport equal, and so answers the passenger's question.",
+            "Says that the airport is associated both with the airline and with late arrival.",
+            "Says that the passenger should use the second ratio, which compares flights from similar airports.",
         ],
     ),
     Explain(
         name="huge_coefficient",
         only="handout",
-        title="An odds ratio of millions",
+        title="A very large odds ratio",
         statement="""
-            In a table of 5,000 loans, only three went to astronomers, and all three defaulted. A logistic
+            In a table of 5000 loans, only three were made to astronomers, and all three defaulted. A logistic
             regression without a penalty gives the dummy variable "astronomer" an odds ratio of many millions, and
-            it grows if the program takes more steps. Explain why, what the number is worth, and what to do.
+            it increases if the program takes more steps. Explain why this happens, whether the number is
+            reliable, and what to do.
         """,
-        hint="What happens to the likelihood of those three rows, and of all the others, as that weight grows?",
+        hint="What happens to the likelihood of those three rows, and of all the others, as that weight increases?",
         model_answer="""
-            This is separation. Raising that weight brings the three probabilities closer to 1 and affects no
-            other row, so the likelihood always rises and has no maximum. The number shows only where the program
-            stopped: three loans cannot establish certainty. A penalty (a finite C) gives a finite weight, or the
-            rare category can be merged with a larger one.
+            This is separation. Increasing that weight brings the three probabilities closer to 1, and affects
+            no other row. The likelihood therefore always increases, and has no maximum. The number depends
+            only on when the program stopped, and three loans cannot show that default is certain. A penalty
+            (a finite C) gives a finite weight. We can also merge the rare category with a larger one.
         """,
         guide=[
-            "Explains that the likelihood keeps rising with the weight, so the reported value is arbitrary.",
+            "Explains that the likelihood always increases with the weight, so the reported value is arbitrary.",
             "Proposes a penalty, or merging the rare category.",
         ],
     ),

@@ -33,32 +33,42 @@ TITLE = "Ensembles"
 
 
 def majority_terms(data: Data) -> list[tuple[float, ...]]:
-    """The factors of each way for the majority to be right: all three, and then each one wrong in turn."""
+    """The factors of each case with a correct majority: no classifier is wrong, or exactly one is."""
     a, b, c = data.accuracies
     return [(a, b, c), (1 - a, b, c), (a, 1 - b, c), (a, b, 1 - c)]
 
 
-def majority_right(data: Data) -> float:
+def majority_correct(data: Data) -> float:
     return sum(map(math.prod, majority_terms(data)))
 
 
 def majority_working(data: Data) -> Document:
-    cases = zip(["nobody", "the first", "the second", "the third"], majority_terms(data), strict=True)
+    cases = zip(
+        [Text("none"), Text("the first"), Text("the second"), Text("the third")],
+        majority_terms(data),
+        strict=True,
+    )
     lines = [[who, " × ".join(map(decimal, term)), decimal(math.prod(term), 6)] for who, term in cases]
     return document(
-        Text("The majority is right when at most one classifier is wrong. Independent chances multiply."),
-        Table(["who is wrong", "product", "probability"], lines),
-        Text("These cases exclude each other, so they add up: {}.", decimal(majority_right(data))),
+        Text(
+            "The majority is correct when at most one classifier is wrong. "
+            "The errors are independent, so we multiply the probabilities."
+        ),
+        Table([Text("wrong classifier"), Text("product"), Text("probability")], lines),
+        Text(
+            "These cases are mutually exclusive, so we add their probabilities. The sum is {total}.",
+            total=decimal(majority_correct(data)),
+        ),
     )
 
 
-def draw_committee(rng: RandomState) -> Data:
+def draw_members(rng: RandomState) -> Data:
     table = pd.DataFrame({"p_fault": rng.choice(np.r_[1:10, 11:20], 4) / 20, "weight": rng.randint(1, 6, 4)})
     require(0 < (table["p_fault"] > 0.5).sum() < 4)
     return Data(table=table.set_axis(pd.Index(list("ABCD"), name="model")))
 
 
-def support(data: Data, divisor: float | None = None) -> dict[str, float]:
+def hard_and_soft_votes(data: Data, divisor: float | None = None) -> dict[str, float]:
     p, weight = data.table["p_fault"], data.table["weight"]
     return {
         "hard": weight @ (p > 0.5) / (divisor or weight.sum()),
@@ -66,15 +76,15 @@ def support(data: Data, divisor: float | None = None) -> dict[str, float]:
     }
 
 
-def committee_working(data: Data) -> Document:
+def vote_working(data: Data) -> Document:
     p, weight = data.table["p_fault"], data.table["weight"]
     votes = " + ".join(map(str, weight[p > 0.5]))
     products = " + ".join(rf"{w} \cdot {own}" for w, own in zip(weight, p, strict=True))
     return document(
-        Step("Step 1. The hard vote: the weights of the models that are above one half"),
-        Formula(rf"\frac{{{votes}}}{{{weight.sum()}}} = {decimal(support(data)['hard'])}"),
-        Step("Step 2. The soft vote: each probability times its weight"),
-        Formula(rf"\frac{{{products}}}{{{weight.sum()}}} = {decimal(support(data)['soft'])}"),
+        Step("Step 1. For the hard vote, add the weights of the models whose probability is above one half"),
+        Formula(rf"\frac{{{votes}}}{{{weight.sum()}}} = {decimal(hard_and_soft_votes(data)['hard'])}"),
+        Step("Step 2. For the soft vote, multiply each probability by its weight"),
+        Formula(rf"\frac{{{products}}}{{{weight.sum()}}} = {decimal(hard_and_soft_votes(data)['soft'])}"),
     )
 
 
@@ -82,47 +92,47 @@ def draw_bags(rng: RandomState) -> Data:
     n = rng.randint(6, 10)
     samples, y = rng.randint(n, size=(5, n)), rng.randint(2, size=n)
     outside = np.array([~np.isin(np.arange(n), sample) for sample in samples])
-    said = np.where(outside & (rng.rand(5, n) < 0.45), 1 - y, y)
-    wrong, judges = (said != y).sum(axis=0), outside.sum(axis=0)
-    require(((2 * wrong != judges) | (judges == 0)).all() and (judges == 0).any() and 1 < y.sum() < n - 1)
+    predicted = np.where(outside & (rng.rand(5, n) < 0.45), 1 - y, y)
+    wrong, n_votes = (predicted != y).sum(axis=0), outside.sum(axis=0)
+    require(((2 * wrong != n_votes) | (n_votes == 0)).all() and (n_votes == 0).any() and 1 < y.sum() < n - 1)
     names, letters = [f"tree {t}" for t in range(1, 6)], np.array(["A", "B"])
-    table = pd.DataFrame({"class": letters[y]} | dict(zip(names, letters[said], strict=True)))
+    table = pd.DataFrame({"class": letters[y]} | dict(zip(names, letters[predicted], strict=True)))
     drawn = [sorted((sample + 1).tolist()) for sample in samples]
     return Data(table=table.set_axis(pd.Index(range(1, n + 1), name="row")), samples=drawn)
 
 
 def bag_votes(data: Data) -> tuple[np.ndarray, np.ndarray]:
-    """For each tree and row, whether the tree is wrong, and whether the row is out of its bag."""
-    said, rows = data.table.to_numpy().T, data.table.index
-    return said[1:] != said[0], np.array([~rows.isin(sample) for sample in data.samples])
+    """For each tree and row, whether the tree is wrong, and whether the row is out of bag."""
+    predicted, rows = data.table.to_numpy().T, data.table.index
+    return predicted[1:] != predicted[0], np.array([~rows.isin(sample) for sample in data.samples])
 
 
 def bag_answer(data: Data) -> dict[str, Any]:
     wrong, outside = bag_votes(data)
-    outvoted = 2 * (wrong & outside).sum(axis=0) > outside.sum(axis=0)
+    misclassified = 2 * (wrong & outside).sum(axis=0) > outside.sum(axis=0)
     return {
-        "rows": (np.flatnonzero(outvoted) + 1).tolist(),
-        "error": outvoted.sum() / outside.any(axis=0).sum(),
+        "rows": (np.flatnonzero(misclassified) + 1).tolist(),
+        "error": misclassified.sum() / outside.any(axis=0).sum(),
     }
 
 
 def all_trees_vote(data: Data) -> dict[str, Any]:
-    outvoted = bag_votes(data)[0].sum(axis=0) > 2
-    return {"rows": (np.flatnonzero(outvoted) + 1).tolist(), "error": outvoted.mean()}
+    misclassified = bag_votes(data)[0].sum(axis=0) > 2
+    return {"rows": (np.flatnonzero(misclassified) + 1).tolist(), "error": misclassified.mean()}
 
 
 def bag_working(data: Data) -> Document:
     outside, answer = bag_votes(data)[1], bag_answer(data)
     lines = [
-        [row, " ".join(map(str, np.flatnonzero(out) + 1)) or "none", " ".join(np.array(said)[out]), label]
-        for (row, label, *said), out in zip(data.table.itertuples(name=None), outside.T, strict=True)
+        [row, " ".join(map(str, np.flatnonzero(out) + 1)) or "–", " ".join(np.array(predicted)[out]), label]
+        for (row, label, *predicted), out in zip(data.table.itertuples(name=None), outside.T, strict=True)
     ]
     return document(
-        Table(["row", "trees that never drew it", "their votes", "class"], lines),
+        Table([Text("row"), Text("trees without this row"), Text("their votes"), Text("class")], lines),
         Text(
-            "The majority is wrong on {} of the {} rows that have votes.",
-            len(answer["rows"]),
-            outside.any(axis=0).sum(),
+            "The majority misclassifies {errors} of the {rows} rows that have votes.",
+            errors=len(answer["rows"]),
+            rows=outside.any(axis=0).sum(),
         ),
     )
 
@@ -135,7 +145,7 @@ def draw_round(rng: RandomState) -> Data:
 
 
 def one_round(data: Data, error: float | None = None, rescale: bool = True) -> dict[str, Any]:
-    """The round from its formulas, with switches that each make one mistake."""
+    """One round of AdaBoost. Each setting other than the default gives a usual mistake."""
     weights, wrong = data.table["weight"].to_numpy(), (data.table["stump"] == "wrong").to_numpy()
     error = error or weights[wrong].sum()
     alpha = math.log((1 - error) / error)
@@ -144,17 +154,24 @@ def one_round(data: Data, error: float | None = None, rescale: bool = True) -> d
 
 
 def round_working(data: Data) -> Document:
-    raised, answer = one_round(data, rescale=False)["weights"], one_round(data)
-    missed = data.table.loc[data.table["stump"] == "wrong", "weight"]
-    error, lines = decimal(missed.sum()), zip(data.table.index, raised, answer["weights"], strict=True)
+    multiplied, answer = one_round(data, rescale=False)["weights"], one_round(data)
+    wrong_weights = data.table.loc[data.table["stump"] == "wrong", "weight"]
+    error, lines = (
+        decimal(wrong_weights.sum()),
+        zip(data.table.index, multiplied, answer["weights"], strict=True),
+    )
     return document(
-        Step("Step 1. Add up the weights of the wrong rows"),
-        Formula(rf"\varepsilon = {' + '.join(map(decimal, missed))} = {error}"),
+        Step("Step 1. Add the weights of the misclassified rows"),
+        Formula(rf"\varepsilon = {' + '.join(map(decimal, wrong_weights))} = {error}"),
         Formula(rf"\alpha = \ln \frac{{1 - {error}}}{{{error}}} = {decimal(answer['alpha'])}"),
         Step(
-            r"Step 2. Multiply them by $e^\alpha$, and divide all by the new total, {}", decimal(raised.sum())
+            r"Step 2. Multiply them by $e^\alpha$, and divide all the weights by the new total, {total}",
+            total=decimal(multiplied.sum()),
         ),
-        Table(["row", "multiplied", "rescaled"], [[i, decimal(a), decimal(b)] for i, a, b in lines]),
+        Table(
+            [Text("row"), Text("multiplied"), Text("divided")],
+            [[i, decimal(a), decimal(b)] for i, a, b in lines],
+        ),
     )
 
 
@@ -171,7 +188,7 @@ def draw_votes(rng: RandomState) -> tuple[list[str], list[float]]:
     labels, alphas = rng.choice(list("ABC"), n), rng.randint(1, 25, n) / 10
     totals = np.sort([alphas[labels == label].sum() for label in "ABC"])
     counts = np.sort([(labels == label).sum() for label in "ABC"])
-    require(totals[-1] - totals[-2] > 0.05 and counts[-1] > counts[-2])  # a mere count has one winner too
+    require(totals[-1] - totals[-2] > 0.05 and counts[-1] > counts[-2])  # counting votes gives no tie either
     return labels.tolist(), alphas.tolist()
 
 
@@ -179,8 +196,8 @@ def boost_weights(weights: list[float], wrong: list[bool], n_classes: int) -> li
     """The rows' weights after one round of AdaBoost for any number of classes."""
     error = np.dot(weights, wrong)
     alpha = np.log((1 - error) / error) + np.log(n_classes - 1)
-    raised = np.array(weights) * np.exp(alpha * np.array(wrong))
-    return list(raised / raised.sum())
+    multiplied = np.array(weights) * np.exp(alpha * np.array(wrong))
+    return list(multiplied / multiplied.sum())
 
 
 def draw_weights(rng: RandomState) -> tuple[list[float], list[bool], int]:
@@ -226,7 +243,9 @@ def analyse_rounds(data: Data) -> dict[str, float]:
 
     X, y = ["PRF", "FREQ", "PW"], "emitter"
     model = AdaBoost(n_estimators=15, max_depth=2).fit(data.train[X], data.train[y])
-    errors = [(said != data.valid[y].to_numpy()).mean() for said in model.staged_predict(data.valid[X])]
+    errors = [
+        (predicted != data.valid[y].to_numpy()).mean() for predicted in model.staged_predict(data.valid[X])
+    ]
     return {"rounds": np.argmin(errors) + 1, "error": min(errors)}
 
 
@@ -235,29 +254,72 @@ def counted_from_zero(data: Data) -> dict[str, float]:
     return answer | {"rounds": answer["rounds"] - 1}
 
 
+def draw_flights(rng: RandomState) -> Data:
+    """Five flights, for which the given split is clearly the best one for the residuals."""
+    hour = np.sort(rng.choice(np.arange(6, 23), 5, replace=False))
+    first_leaf = np.arange(5) < rng.randint(2, 4)
+    means = rng.permutation([-rng.randint(4, 10), rng.randint(4, 13)])
+    residual = np.where(first_leaf, *means) + rng.randint(-2, 3, 5)
+    require(residual[first_leaf].sum() % first_leaf.sum() == 0)
+    require(residual[~first_leaf].sum() % (~first_leaf).sum() == 0)
+    prediction = np.where(np.arange(5) < rng.randint(1, 5), rng.randint(12, 22), rng.randint(24, 40))
+    table = pd.DataFrame({"hour": hour, "delay": prediction + residual, "prediction": prediction})
+    table.index = pd.Index(list("ABCDE"), name="flight")
+    return Data(table=table, split=int(hour[first_leaf].max()), rate=float(rng.choice([0.1, 0.2, 0.3, 0.5])))
+
+
+def residuals(data: Data) -> pd.Series:
+    return data.table["delay"] - data.table["prediction"]
+
+
+def leaf_means(data: Data, target: pd.Series) -> pd.Series:
+    """For each flight, the mean target in its leaf of the stump."""
+    return target.groupby(data.table["hour"] <= data.split).transform("mean")
+
+
+def new_predictions(data: Data, stump: pd.Series) -> pd.Series:
+    return data.table["prediction"] + data.rate * stump
+
+
+def gradient_working(data: Data) -> Document:
+    stump = leaf_means(data, residuals(data))
+    table = pd.concat([residuals(data), stump, new_predictions(data, stump)], axis=1).map(decimal)
+    return document(
+        Text("Subtract each prediction from its delay, and compute the mean residual in each leaf."),
+        Text(
+            "Multiply that mean by the learning rate, {rate}, and add the result to the prediction.",
+            rate=data.rate,
+        ),
+        Table(
+            [Text("flight"), Text("residual"), Text("mean in its leaf"), Text("new prediction")],
+            table.itertuples(name=None),
+        ),
+    )
+
+
 EXERCISES = [
     ByHand(
         name="three_voters",
-        title="Two out of three",
+        title="The majority of three",
         statement="""
-            Three classifiers choose between two classes. They err independently, and are right with the
-            probabilities `data.accuracies`. What is the probability that their majority is right?
+            Three classifiers choose between two classes. Their errors are independent, and they are correct
+            with the probabilities `data.accuracies`. What is the probability that their majority is correct?
         """,
-        hint="List the cases: all three are right, or exactly one of them is wrong.",
+        hint="List the cases: all three are correct, or exactly one of them is wrong.",
         generate=lambda rng: Data(
             accuracies=(rng.choice(np.arange(58, 92, 2), 3, replace=False) / 100).tolist()
         ),
-        solution=majority_right,
+        solution=majority_correct,
         working=majority_working,
         form=Number(decimals=3),
         mistakes={
-            "This is the chance that all three are right. Two are enough for a majority.": (
+            "This is the probability that all three are correct. Two are enough for a majority.": (
                 lambda data: math.prod(data.accuracies)
             ),
-            "This is the chance that exactly two are right: add the case in which all three are.": (
-                lambda data: majority_right(data) - math.prod(data.accuracies)
+            "This is the probability that exactly two are correct. Add the case in which all three are correct.": (
+                lambda data: majority_correct(data) - math.prod(data.accuracies)
             ),
-            "This is the mean accuracy of one voter. Work out the cases in which at least two are right.": (
+            "This is the mean accuracy of one classifier. Add the cases in which at least two are correct.": (
                 lambda data: np.mean(data.accuracies)
             ),
         },
@@ -267,22 +329,24 @@ EXERCISES = [
         title="Hard and soft votes",
         statement="""
             Four invented models each give a probability that an engine has a fault, and each has a weight.
-            Find the committee's support for "fault", from 0 to 1, in two ways. In the `"hard"` vote, each
-            model puts all its weight on its more probable class. The `"soft"` vote is the weighted mean of
-            the probabilities.
+            Compute the ensemble's vote for "fault", from 0 to 1, in two ways. The `"hard"` vote is the
+            proportion of the total weight that belongs to models that predict a fault. The `"soft"` vote is
+            the weighted mean of the probabilities.
         """,
         hint="The weights do not add up to 1, so divide by their total.",
-        generate=draw_committee,
-        solution=support,
-        working=committee_working,
+        generate=draw_members,
+        solution=hard_and_soft_votes,
+        working=vote_working,
         form=Record({"hard": Number(decimals=3), "soft": Number(decimals=3)}),
         mistakes={
-            "These give every model the same weight: use the weights in the table.": (
-                lambda data: support(Data(table=data.table.assign(weight=1)))
+            "These give every model the same weight. Use the weights in the table.": (
+                lambda data: hard_and_soft_votes(Data(table=data.table.assign(weight=1)))
             ),
-            "Divide by the total of the weights, not by the number of models.": lambda data: support(data, 4),
-            "These are weighted sums: divide them by the total of the weights.": (
-                lambda data: support(data, 1)
+            "Divide by the total of the weights, not by the number of models.": lambda data: (
+                hard_and_soft_votes(data, 4)
+            ),
+            "These are weighted sums. Divide them by the total of the weights.": (
+                lambda data: hard_and_soft_votes(data, 1)
             ),
         },
     ),
@@ -290,19 +354,19 @@ EXERCISES = [
         name="out_of_bag",
         title="The out-of-bag error",
         statement="""
-            Five trees were grown on the bootstrap `data.samples` below, which hold row numbers: the first is
-            tree 1's, and so on. The invented table gives each row's class, and what each tree says of it.
-            Give the numbers of the `"rows"` that the out-of-bag majority gets wrong, and the out-of-bag
-            `"error"`, from 0 to 1. A row that every tree drew takes no part in the error.
+            Five trees were fitted to the bootstrap `data.samples` below, which contain row numbers. The first
+            sample belongs to tree 1, and so on. The invented table gives each row's class, and each tree's
+            prediction. Give the numbers of the `"rows"` that the out-of-bag majority misclassifies, and the
+            out-of-bag `"error"`, from 0 to 1. Do not count a row that is in every sample.
         """,
-        hint="For each row, cross out the trees whose sample has it, and let the others vote.",
+        hint="For each row, count only the votes of the trees whose samples do not contain it.",
         generate=draw_bags,
         solution=bag_answer,
         working=bag_working,
         form=Record({"rows": SetOf(Whole()), "error": Number(decimals=3)}),
         mistakes={
-            "Here all the trees voted. A tree that drew a row may not judge it.": all_trees_vote,
-            "Divide by the rows that are out of at least one bag, not by all the rows.": (
+            "Here all the trees voted. A tree must not vote on a row that is in its sample.": all_trees_vote,
+            "Divide by the number of rows that are out of bag for at least one tree, not by the number of all rows.": (
                 lambda data: bag_answer(data) | {"error": len(bag_answer(data)["rows"]) / len(data.table)}
             ),
         },
@@ -312,24 +376,24 @@ EXERCISES = [
         title="One round of AdaBoost",
         statement=r"""
             In some round of AdaBoost on two classes, eight invented rows have the weights in the table, and
-            the new stump gets three of them wrong. Give its weight `"alpha"`, defined as
+            the new stump misclassifies three of them. Give its weight `"alpha"`, defined as
             $\alpha = \ln((1 - \varepsilon)/\varepsilon)$, and the rows' new `"weights"`, in order and adding
             up to 1.
         """,
-        hint="The error is a sum of weights. Afterwards, the wrong rows must hold exactly half of the weight.",
+        hint="The error is a sum of weights. After the round, the misclassified rows have half of the weight.",
         generate=draw_round,
         solution=one_round,
         working=round_working,
         form=Record({"alpha": Number(decimals=3), "weights": ListOf(Number(decimals=3))}),
         labels=["alpha", *(f"weight of row {row}" for row in range(1, 9))],
         mistakes={
-            "This takes the error to be 3/8. Add up the weights of the wrong rows instead of counting them.": (
+            "This uses the error 3/8. Add the weights of the misclassified rows instead of counting them.": (
                 lambda data: one_round(data, error=3 / 8)
             ),
-            "These weights do not add up to 1: divide them by their sum.": (
+            "These weights do not add up to 1. Divide them by their sum.": (
                 lambda data: one_round(data, rescale=False)
             ),
-            r"This $\alpha$ has the factor 1/2 that some books use. The statement defines it without.": (
+            r"This $\alpha$ has the factor 1/2 that some books use. Our definition does not have it.": (
                 lambda data: one_round(data) | {"alpha": one_round(data)["alpha"] / 2}
             ),
         },
@@ -337,20 +401,20 @@ EXERCISES = [
     Implement(
         name="weighted_vote",
         only="practice",
-        title="The final vote",
+        title="The weighted vote of AdaBoost",
         statement="""
-            `labels` holds the class that each round's tree gives to one row, and `alphas` the trees' weights.
+            `labels` contains the class that each tree predicts for one row. `alphas` contains the trees' weights.
             Return the class that AdaBoost predicts. There are no ties.
         """,
-        hint="Keep a running total for each class in a dict.",
+        hint="Use a dict to add the weights of each class.",
         generate=draw_votes,
         solution=weighted_vote,
         form=Label(),
         mistakes={
-            "This counts the votes: add up their weights instead.": (
+            "This counts the votes. Add their weights instead.": (
                 lambda labels, alphas: max(sorted(set(labels)), key=labels.count)
             ),
-            "This follows the heaviest tree alone. Several lighter ones can outvote it.": (
+            "This uses only the tree with the largest weight. Several other trees together can have a larger total.": (
                 lambda labels, alphas: labels[np.argmax(alphas)]
             ),
         },
@@ -358,27 +422,27 @@ EXERCISES = [
     Implement(
         name="boost_weights",
         only="handout",
-        title="Reweighting for several classes",
+        title="Updating the weights with several classes",
         statement=r"""
-            `weights` holds the rows' weights, which add up to 1, and `wrong` says which rows the new tree gets
-            wrong. With $K$ = `n_classes`, the tree's weight is
+            `weights` contains the rows' weights, which add up to 1. `wrong` is true for the rows that the new
+            tree misclassifies. With $K$ = `n_classes`, the tree's weight is
             $\alpha = \ln((1 - \varepsilon)/\varepsilon) + \ln(K - 1)$. Return the rows' weights for the next
             round of AdaBoost, in order.
         """,
-        hint=r"Only the wrong rows are multiplied by $e^\alpha$. The result must add up to 1 again.",
+        hint=r"Only the misclassified rows are multiplied by $e^\alpha$. The result must add up to 1 again.",
         generate=draw_weights,
         solution=boost_weights,
         form=ListOf(Number(decimals=4)),
         mistakes={
-            r"This is right for two classes only: add $\ln(K - 1)$ to $\alpha$.": (
+            r"This is correct only for two classes. Add $\ln(K - 1)$ to $\alpha$.": (
                 lambda weights, wrong, n_classes: boost_weights(weights, wrong, 2)
             ),
-            "These weights do not add up to 1: divide them by their sum.": not_rescaled,
+            "These weights do not add up to 1. Divide them by their sum.": not_rescaled,
         },
     ),
     Analyse(
         name="grow_a_forest",
-        title="A forest with no test set",
+        title="Out-of-bag error and importance",
         statement="""
             `data.train` is your own sample of the churn data. Fit a `RandomForest`, from
             `dmlib.classification`, on its four attributes in the table's order, with 20 trees and `random_state`
@@ -386,28 +450,28 @@ EXERCISES = [
             `"error"`, from 0 to 1, that the forest itself estimates for new customers, and the importance by
             impurity of `"tenure"`.
         """,
-        hint="Ask for `oob_score=True`. `feature_importances_` follows the order of the columns.",
+        hint="Set `oob_score=True`. `feature_importances_` is in the order of the columns.",
         generate=draw_customers,
         solution=analyse_forest,
         form=Record({"error": Number(decimals=3), "tenure": Number(decimals=3)}),
         mistakes={
-            "This is the training error, and the trees have memorised those rows: use `oob_error_`.": (
+            "This is the training error, which is far too low as an estimate for new customers. Use `oob_error_`.": (
                 lambda data: forest_mistake(data, RandomForest(), on_training_rows=True)
             ),
-            "This is the out-of-bag accuracy: take it from 1, or use `oob_error_`.": accuracy_for_error,
-            "This is bagging, in which every split sees all the attributes: use `RandomForest` as it comes.": (
+            "This is the out-of-bag accuracy. Subtract it from 1, or use `oob_error_`.": accuracy_for_error,
+            "This is bagging, in which every split considers all the attributes. Use `RandomForest`.": (
                 lambda data: forest_mistake(data, Bagging())
             ),
         },
     ),
     Analyse(
         name="when_to_stop",
-        title="How many rounds?",
+        title="Choosing the number of rounds",
         statement="""
             `data.train` and `data.valid` are your own samples of the simulated radar signals. Fit
             `AdaBoost(n_estimators=15, max_depth=2)`, from `dmlib.classification`, for `emitter` on the
             training rows. After how many `"rounds"`, from 1 to 15, is the validation error lowest, and what
-            is that `"error"`, from 0 to 1? On a tie, take the fewest rounds.
+            is that `"error"`, from 0 to 1? If there is a tie, give the smallest number of rounds.
         """,
         hint="`model.staged_predict(X)` gives the predictions after round 1, after round 2, and so on.",
         generate=lambda rng: sample_data(rng, radar(), train=200, valid=200),
@@ -421,44 +485,77 @@ EXERCISES = [
     Explain(
         name="suspect_ranking",
         only="practice",
-        title="A suspect ranking",
+        title="A misleading importance",
         statement="""
             A forest predicts which parts fail. By `feature_importances_`, a serial number that was assigned at
-            random ranks above "heat treated: yes or no", which the engineers know to matter. Explain how that
+            random ranks above "heat treated: yes or no", which is known to affect failures. Explain how this
             can happen, and how you would check the ranking.
         """,
-        hint="How many different questions can a tree ask about each of the two columns?",
+        hint="How many different splits are possible on each of the two columns?",
         model_answer="""
-            The serial number offers a threshold between every two rows, so in any node one of them gains
-            something by chance, and full trees use it again and again to isolate training rows. The yes-or-no
-            column offers one question, which a path can ask only once. Importance by impurity adds up gains
-            on the training rows, so it rewards that memorising. I would shuffle each column in validation
-            rows and measure the accuracy lost, which should be about zero for the serial number.
+            The serial number has a possible threshold between any two rows. In almost every node, one of these
+            thresholds reduces the impurity by accident, and unpruned trees use such splits repeatedly. The
+            yes-or-no column has only one split, which can appear only once on each path. Importance by
+            impurity adds the gains on the training rows, so it includes this overfitting. I would shuffle
+            each column in validation rows, and measure the decrease in accuracy. It should be near zero for
+            the serial number.
         """,
         guide=[
-            "Says that a column with many values offers many splits, which gain on the training rows by chance.",
-            "Proposes permutation, or refitting without the column, judged on rows that the model has not seen.",
+            "Says that a column with many values has many possible splits, and some fit the training rows by accident.",
+            "Proposes permutation, or refitting without the column, measured on rows that were not used in the fit.",
         ],
     ),
     Explain(
         name="careless_labels",
         only="handout",
-        title="Careless labels",
+        title="Many trees with label noise",
         statement="""
-            About one label in ten in a table was typed wrongly. A colleague plans to use 5,000 trees, "since
-            more trees never hurt". Is that sound for a random forest? Is it for AdaBoost? Give the reasons.
+            About one label in ten in a table was typed wrongly. A colleague plans to use 5000 trees, and says
+            that more trees never increase the error. Is that reasonable for a random forest? Is it reasonable
+            for AdaBoost? Give the reasons.
         """,
-        hint="In which of the two does a tree depend on the mistakes of the trees before it?",
+        hint="In which of the two methods does a tree depend on the errors of the earlier trees?",
         model_answer="""
-            For the forest it is sound, apart from the time. Its trees are grown independently and a wrong row
-            gets no special weight, so more trees only make the average steadier. AdaBoost multiplies the
-            weight of a row each time that it is missed, and rows with wrong labels are missed again and again.
-            Late rounds are then fitted mostly to the errors, and the test error can rise. Its number of rounds
-            should be chosen on validation rows.
+            It is reasonable for the forest, except for the time needed. Its trees are fitted separately, and a
+            row with a wrong label has no additional weight. More trees only make the average more stable.
+            AdaBoost increases the weight of a row each time that it is misclassified, which happens repeatedly
+            to rows with wrong labels. Later trees are then fitted mainly to these rows, and the test error can
+            increase. The number of rounds should be chosen on validation rows.
         """,
         guide=[
-            "Says that a forest averages independently grown trees, so its error levels off as trees are added.",
-            "Says that AdaBoost piles weight on the wrong labels and so can get worse with more rounds.",
+            "Says that a forest averages separately fitted trees, so its error becomes stable as trees are added.",
+            "Says that AdaBoost gives large weights to rows with wrong labels, so more rounds can increase its error.",
         ],
+    ),
+    ByHand(
+        name="gradient_round",
+        title="One round of gradient boosting",
+        statement="""
+            Gradient boosting with the squared error predicts the `delay` of five invented flights, in
+            minutes. The table has its current `prediction` for each flight. The next stump separates the
+            flights whose `hour` is at most `data.split` from the others. With the learning rate `data.rate`,
+            give the five new predictions, in order. This exercise uses the optional section on gradient
+            boosting.
+        """,
+        hint="A residual is the delay minus the prediction. Each leaf of the stump predicts the mean of its residuals.",
+        generate=draw_flights,
+        solution=lambda data: new_predictions(data, leaf_means(data, residuals(data))),
+        working=gradient_working,
+        form=ListOf(Number(decimals=2)),
+        labels=["flight A", "flight B", "flight C", "flight D", "flight E"],
+        mistakes={
+            "This adds the whole prediction of the stump. Multiply it by the learning rate first.": (
+                lambda data: data.table["prediction"] + leaf_means(data, residuals(data))
+            ),
+            "This stump was fitted to the delays. Fit it to the residuals.": (
+                lambda data: new_predictions(data, leaf_means(data, data.table["delay"]))
+            ),
+            "The signs of the residuals are reversed. A residual is the delay minus the prediction.": (
+                lambda data: new_predictions(data, leaf_means(data, -residuals(data)))
+            ),
+            "This uses the residual of each flight. Use the mean residual of the flight's leaf.": (
+                lambda data: new_predictions(data, residuals(data))
+            ),
+        },
     ),
 ]

@@ -4,7 +4,13 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 from scipy.spatial import distance
-from sklearn.metrics import confusion_matrix, precision_recall_fscore_support, recall_score, roc_auc_score
+from sklearn.metrics import (
+    average_precision_score,
+    confusion_matrix,
+    precision_recall_fscore_support,
+    recall_score,
+    roc_auc_score,
+)
 from sklearn.neighbors import KNeighborsClassifier
 
 
@@ -48,7 +54,7 @@ def area_and_gap(data):
     scores, fraud = data.table["score"], data.table["payment"] == "fraud"
     return {
         "auc": roc_auc_score(fraud, scores),
-        "ks": stats.ks_2samp(scores[fraud], scores[~fraud], method="asymp").statistic,
+        "ks": stats.ks_2samp(scores[fraud], scores[~fraud], alternative="less", method="asymp").statistic,
     }
 
 
@@ -69,6 +75,10 @@ def cheapest_threshold(data):
     refused = (data.miss * p).round(9) >= (1 - p).round(9)  # the expected costs of granting and of refusing
     specificity, sensitivity = recall_score(data.validation["Status"] == "bad", refused, average=None)
     return {"sensitivity": sensitivity, "specificity": specificity}
+
+
+def average_precision(data):
+    return average_precision_score(data.table["engine"] == "faulty", data.table["score"])
 
 
 SLIPS = {

@@ -8,6 +8,7 @@ from scipy import optimize
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.metrics import zero_one_loss
+from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils.extmath import weighted_mode
 
 from tests.banks.oracles.plain_cart import Node, coded, gini_mass, grow
@@ -93,7 +94,16 @@ def when_to_stop(data):
     return {"rounds": errors.argmin() + 1, "error": errors.min()}
 
 
+def gradient_round(data):
+    # The tree is not given the split, so this also checks that the split in the statement is the best one.
+    hour, delay, prediction = data.table[["hour"]], data.table["delay"], data.table["prediction"]
+    return prediction + data.rate * DecisionTreeRegressor(max_depth=1).fit(hour, delay - prediction).predict(
+        hour
+    )
+
+
 SLIPS = {
+    "gradient_round": ('.transform("mean")', '.transform("sum")'),
     "boost_weights": ("+ np.log(n_classes - 1)", "+ np.log(n_classes)"),
     "grow_a_forest": ("forest.feature_importances_[0]", "forest.feature_importances_[1]"),
 }
