@@ -85,7 +85,7 @@ def _tables(times: int) -> Iterator[Case]:
         return pd.DataFrame(wide(300 * times).X), pd.Series(wide(300 * times).y)
 
     if times == 1:
-        yield Case("churn, and every other bundled data set", "", lambda: None, _load_all, also=LOADERS)
+        yield Case("churn, and every other bundled data set", "all", lambda: None, _load_all, also=LOADERS)
     yield Case("shape", "simulated", lambda: 300 * times, partial(datasets.shape, "moons"))
     yield Case(
         "read_table",

@@ -26,7 +26,8 @@ def table_of(X: np.ndarray, y: Any, **more: Any) -> pd.DataFrame:
 
 
 def arrays(data: Data) -> tuple[np.ndarray, np.ndarray]:
-    return data.table[["x1", "x2"]].to_numpy(float), data.table["y"].to_numpy()
+    X = np.array([data.table["x1"].to_numpy(float), data.table["x2"].to_numpy(float)]).T
+    return X, data.table["y"].to_numpy()
 
 
 def fitted(data: Data, C: float = np.inf, **settings: Any) -> SVM:

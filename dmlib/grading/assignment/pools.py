@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
+import pandas as pd
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
@@ -60,7 +61,8 @@ def draw_pools(exercises: Sequence[AnyExercise], seed: str, size: int) -> dict[s
     drawer = partial(_variant, exercises, seed)
     personal = [i for i, exercise in enumerate(exercises) if exercise.kind in ("by hand", "analyse")]
     places = [(i, number) for i in personal for number in range(1, size)]
-    with threadpool_limits(1):
+    # On small tables, pandas handles text faster without Arrow.
+    with threadpool_limits(1), pd.option_context("mode.string_storage", "python"):
         # The first variants are drawn here, so that the workers inherit the modules and the data that they load.
         pools = {exercise.name: [drawer((i, 0))] for i, exercise in enumerate(exercises)}
         with _drawing(drawer, places) as variants:
