@@ -22,7 +22,7 @@ from benchmarks.workloads import Workload, baskets, table, wide, workload
 from dmlib import classification, clustering, datasets, evaluation, outliers, plots, preparation, regression
 from dmlib.association import Apriori
 from dmlib.datasets import published
-from dmlib.pipelines import readable
+from dmlib.pipelines import TimesAsNumbers, readable
 from dmlib.reduction import PCA
 from dmlib.worked import describe, explain
 
@@ -108,6 +108,8 @@ def _tables(times: int) -> Iterator[Case]:
     )
     yield Case("choose_columns", "churn", churn, preparation.choose_columns, also=["check_columns"])
     yield Case("one_spelling", "churn", churn, preparation.one_spelling)
+    yield Case("validation_folds", "churn", churn, partial(preparation.validation_folds, classes="churn"))
+    yield Case("TimesAsNumbers", "flights", partial(table, "flights", times), TimesAsNumbers().fit_transform)
     yield Case("hold_out", "churn", churn, preparation.hold_out)
     yield Case(
         "DistanceScaler", "churn", churn, lambda rows: preparation.DistanceScaler().fit(rows).transform(rows)
