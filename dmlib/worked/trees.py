@@ -101,7 +101,7 @@ def _tests(model: CHAID, node: Level) -> Iterator[Block]:
             significant(math.exp(min(log_adjusted_p, 0)), 3),
         ]
         lines.append((-log_adjusted_p, line))
-    header = [Text("attribute"), Text("group counts"), Text(r"$\chi^2$"), Text("d.f.")]
+    header = [Text("attribute"), Text("group counts"), Text("χ²"), Text("d.f.")]
     header += [Text("p"), Text("groupings"), Text("adjusted p")]
     ranked, notes = _ranking(header, lines, MOST_LINES // 2)
     for columns in ([0, 1, 2, 3], [0, 4, 5, 6]):  # two tables, so that each fits across a phone
