@@ -1,7 +1,7 @@
 """Deciding by expected cost, when some errors cost more than others (aulas 13 and 14)."""
 
-from collections.abc import Mapping
-from typing import Any, Self
+from collections.abc import Hashable, Mapping
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,7 +29,7 @@ class MinimumCost(Classifier):
     [IF x1 ≤ 0.5 THEN no (4 of 4), IF x1 > 0.5 THEN yes (1 of 3)]
     """
 
-    def __init__(self, estimator: BaseEstimator, costs: Mapping[Any, float] | None = None) -> None:
+    def __init__(self, estimator: BaseEstimator, costs: Mapping[Hashable, float] | None = None) -> None:
         self.estimator = estimator
         self.costs = costs
 

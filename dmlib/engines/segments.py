@@ -8,6 +8,8 @@ import numpy as np
 class Segments:
     """Divides the last axis of an array into consecutive segments of the given lengths, none of them 0.
 
+    >>> import numpy as np
+    >>> from dmlib.engines.segments import Segments
     >>> Segments(np.array([2, 3])).positions()
     array([0, 1, 0, 1, 2])
     """

@@ -56,6 +56,6 @@ class TreeClassifier(OnTrees):
         return int((self.tree_.branches == 0).sum())
 
     def get_depth(self) -> int:
-        """The most questions that any row is asked."""
+        """The largest number of splits between the root and a leaf."""
         check_is_fitted(self)
         return len(self.tree_.path(len(self.tree_) - 1)) - 1

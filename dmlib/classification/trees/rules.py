@@ -1,7 +1,7 @@
 """A tree read as IF-THEN rules: one for each leaf, made of the conditions on the way to it."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -24,11 +24,11 @@ class Condition:
     """
 
     name: str
-    categories: tuple[Any, ...] | None = None
+    categories: tuple[Hashable, ...] | None = None
     low: float = -np.inf
     high: float = np.inf
     missing: bool = False
-    excluded: tuple[Any, ...] = ()
+    excluded: tuple[Hashable, ...] = ()
     time_scale: TimeScale | None = None  # set if the limits stand for dates or times
 
     def answer(self) -> str:
@@ -55,7 +55,7 @@ class Rule:
     """Rows that meet all the ``conditions`` get the ``label``, as do ``right`` of the leaf's training ``rows``."""
 
     conditions: tuple[Condition, ...]
-    label: Any
+    label: Hashable
     right: float
     rows: float
 
