@@ -41,7 +41,7 @@ def draw_parts(rng: RandomState) -> Data:
 
 
 def total_costs(data: Data) -> tuple[int, int]:
-    """The cost of shipping every part, and of scrapping every part."""
+    """The cost of shipping every part, and of discarding every part."""
     return data.faulty * data.cost_of_shipping_faulty, data.sound * data.cost_of_scrapping_sound
 
 
@@ -52,11 +52,13 @@ def per_part(data: Data, total: float) -> float:
 def baseline_working(data: Data) -> Document:
     n, (ship, scrap) = data.faulty + data.sound, total_costs(data)
     return document(
-        Step("Step 1. Ship everything: each faulty part is an error"),
+        Step("Step 1. If all parts are shipped, each faulty part is an error"),
         Formula(rf"\frac{{{data.faulty} \cdot {data.cost_of_shipping_faulty}}}{{{n}}} = {decimal(ship / n)}"),
-        Step("Step 2. Scrap everything: each sound part is an error"),
+        Step("Step 2. If all parts are discarded, each sound part is an error"),
         Formula(rf"\frac{{{data.sound} \cdot {data.cost_of_scrapping_sound}}}{{{n}}} = {decimal(scrap / n)}"),
-        Text("The baseline is the cheaper rule, to scrap everything, although most parts are sound."),
+        Text(
+            "Discarding all parts has the lower cost, so it is the baseline, although most parts are sound."
+        ),
     )
 
 
@@ -68,9 +70,9 @@ def draw_study(rng: RandomState) -> Data:
     )
 
 
-def rows_needed(margin: float, *shares: float) -> int:
-    """The rows to collect, if only these shares of them count towards the margin."""
-    return math.ceil(round(1 / margin**2 / math.prod(shares), 6))
+def rows_needed(margin: float, *proportions: float) -> int:
+    """The number of rows to collect, if the margin is measured on only these proportions of them."""
+    return math.ceil(round(1 / margin**2 / math.prod(proportions), 6))
 
 
 def size_working(data: Data) -> Document:
@@ -79,9 +81,9 @@ def size_working(data: Data) -> Document:
     return document(
         Step("Step 1. Sensitivity is measured on the positive test rows"),
         Formula(rf"n = 1 / {data.margin}^2 = {positives}"),
-        Step("Step 2. The test set that holds so many positives"),
+        Step("Step 2. Find the size of a test set with that number of positive rows"),
         Formula(rf"{positives} / {data.positive_share} = {test}"),
-        Step("Step 3. The table that gives so large a test set, rounded up"),
+        Step("Step 3. Find the size of the whole table, and round it up"),
         Formula(rf"{test} / {data.test_share} \approx {total}"),
     )
 
@@ -92,18 +94,18 @@ def draw_loans(rng: RandomState) -> Data:
     return Data(loans=loans)
 
 
-def analyse_holes(data: Data) -> dict[str, float]:
+def analyse_missing(data: Data) -> dict[str, float]:
     bad = data.loans["Status"] == "bad"
     missing = data.loans["Income"].isna()
     return {"missing": bad[missing].mean(), "known": bad[~missing].mean()}
 
 
-def holes_turned_round(data: Data) -> dict[str, float]:
+def divided_by_bad_loans(data: Data) -> dict[str, float]:
     bad, missing = data.loans["Status"] == "bad", data.loans["Income"].isna()
     return {"missing": missing[bad].mean(), "known": (~missing)[bad].mean()}
 
 
-def holes_over_all_rows(data: Data) -> dict[str, float]:
+def divided_by_all_loans(data: Data) -> dict[str, float]:
     bad, missing = data.loans["Status"] == "bad", data.loans["Income"].isna()
     return {"missing": (bad & missing).mean(), "known": (bad & ~missing).mean()}
 
@@ -144,42 +146,41 @@ def leaked_rows(patients: list[str], test_rows: list[int]) -> set[int]:
 EXERCISES = [
     ByHand(
         name="cheapest_rule",
-        title="The baseline under costs",
+        title="The baseline with unequal costs",
         statement="""
-            An invented factory must ship or scrap each part. Its table has `data.faulty` faulty parts and
-            `data.sound` sound ones. Shipping a faulty part costs `data.cost_of_shipping_faulty`, scrapping a
-            sound one costs `data.cost_of_scrapping_sound`, and a right decision costs nothing. What is the
-            mean cost per part of the best rule that treats all parts alike?
+            An invented factory must ship or discard each part. Its table has `data.faulty` faulty parts and
+            `data.sound` sound ones. Shipping a faulty part costs `data.cost_of_shipping_faulty`, discarding a
+            sound one costs `data.cost_of_scrapping_sound`, and a correct decision costs nothing. What is the
+            mean cost per part of the best rule that makes the same decision for all parts?
         """,
-        hint="There are two such rules. Price each on the whole table, and divide by the number of parts.",
+        hint="There are two such rules. Compute the total cost of each, and divide by the number of parts.",
         generate=draw_parts,
         solution=lambda data: per_part(data, min(total_costs(data))),
         working=baseline_working,
         form=Number(decimals=2),
         mistakes={
-            "This ships everything, because most parts are sound. Price the other rule too.": (
+            "This is the cost of shipping all parts. Compute the cost of the other rule too.": (
                 lambda data: per_part(data, total_costs(data)[0])
             ),
             "This is the total cost: divide by the number of parts.": lambda data: min(total_costs(data)),
             "This adds the costs of both rules. Each rule makes only one kind of error.": (
                 lambda data: per_part(data, sum(total_costs(data)))
             ),
-            "The costs are swapped: a faulty part can only be wrongly shipped.": (
+            "The costs are swapped: the error for a faulty part is to ship it.": (
                 lambda data: per_part(data, data.faulty * data.cost_of_scrapping_sound)
             ),
         },
     ),
     ByHand(
         name="rows_to_collect",
-        title="How many rows?",
+        title="The number of rows to collect",
         statement=r"""
-            You want to know a classifier's **sensitivity** to within a margin of `data.margin`. Take the
-            margin of error of a proportion measured on $n$ rows to be $1/\sqrt{n}$. A share
-            `data.positive_share` of all rows is positive, and a stratified split will hold out a share
-            `data.test_share` for the test. How many rows must the whole table have? Round up, at the end
-            only.
+            You want to estimate a classifier's **sensitivity** with a margin of error of `data.margin`. Use
+            $1/\sqrt{n}$ as the margin of error of a proportion measured on $n$ rows. The proportion of positive
+            rows is `data.positive_share`. A stratified split will hold out a proportion `data.test_share` of the
+            rows for the test. How many rows must the whole table have? Round up only the final result.
         """,
-        hint="Work backwards: the positive test rows, then all the test rows, then the whole table.",
+        hint="Find the number of positive test rows, then of all the test rows, then of all the rows.",
         generate=draw_study,
         solution=lambda data: rows_needed(data.margin, data.positive_share, data.test_share),
         working=size_working,
@@ -188,56 +189,57 @@ EXERCISES = [
             "That is the number of positive test rows. The table must be much larger to contain them.": (
                 lambda data: rows_needed(data.margin)
             ),
-            "That is the size of the test set. The table must hold the training rows too.": (
+            "That is the size of the test set. The table must contain the training rows too.": (
                 lambda data: rows_needed(data.margin, data.positive_share)
             ),
-            "That would do for accuracy. Sensitivity is measured on the positive rows alone.": (
+            "That would be enough for accuracy. Sensitivity is measured only on the positive rows.": (
                 lambda data: rows_needed(data.margin, data.test_share)
             ),
         },
     ),
     Analyse(
         name="telling_holes",
-        title="Is a hole evidence?",
+        title="Informative missing values",
         statement="""
-            `data.loans` is your own sample of the credit data. Find the share of loans whose `Status` is "bad",
-            from 0 to 1: `"missing"`, among the loans whose `Income` is NaN, and `"known"`, among the others.
+            `data.loans` is your own sample of the credit data. Find the proportion of loans whose `Status` is
+            "bad", from 0 to 1, in two groups. `"missing"` is for the loans whose `Income` is NaN, and `"known"` is
+            for the others.
         """,
-        hint="`isna()` marks the missing cells. The mean of a column of booleans is a share.",
+        hint="`isna()` marks the missing values. The mean of a column of booleans is a proportion.",
         generate=draw_loans,
-        solution=analyse_holes,
+        solution=analyse_missing,
         form=Record({"missing": Number(decimals=3), "known": Number(decimals=3)}),
         mistakes={
-            "These are shares of the bad loans. Divide by the size of each income group instead.": (
-                holes_turned_round
+            "This divides by the number of bad loans. Divide by the size of each income group instead.": (
+                divided_by_bad_loans
             ),
-            "These are shares of all the loans. Divide by the size of each income group instead.": (
-                holes_over_all_rows
+            "This divides by the number of all loans. Divide by the size of each income group instead.": (
+                divided_by_all_loans
             ),
-            "These are the shares of good loans.": one_minus(analyse_holes),
+            "These are the proportions of good loans.": one_minus(analyse_missing),
         },
     ),
     Implement(
         name="fill_test",
         only="practice",
-        title="Filling holes without a leak",
+        title="Imputing without leakage",
         statement="""
-            `train` and `test` hold one numeric attribute in the training and the test rows, with NaN where it is
+            `train` and `test` contain one numeric attribute in the training and the test rows, with NaN where it is
             missing. Return the test values, in order, with each NaN replaced by the median that a pipeline
             would use.
         """,
-        hint="Which rows may a pipeline learn from? `np.nanmedian` ignores missing values.",
+        hint="From which rows does a pipeline estimate the median? `np.nanmedian` ignores missing values.",
         generate=draw_columns,
         solution=fill_test,
         form=ListOf(Number(decimals=2)),
         mistakes={
-            "This is the median of the test rows: learn it from the training rows.": (
+            "This is the median of the test rows: compute it from the training rows.": (
                 lambda train, test: fill_test(test, test)
             ),
-            "The test rows helped to set this median: learn it from the training rows alone.": (
+            "This median includes the test rows: compute it only from the training rows.": (
                 lambda train, test: fill_test(train + test, test)
             ),
-            "This fills in the mean: use the median.": (
+            "This imputes the mean: use the median.": (
                 lambda train, test: pd.Series(test).fillna(np.nanmean(train)).tolist()
             ),
         },
@@ -245,7 +247,7 @@ EXERCISES = [
     Implement(
         name="leaked_rows",
         only="handout",
-        title="Seen before",
+        title="Patients in both sets",
         statement="""
             `patients` names the patient of each row of a table. `test_rows` lists the positions, counted from 0,
             of the rows held out; all the others are training rows. Return the set of positions of the test rows
@@ -259,10 +261,10 @@ EXERCISES = [
             "These are all the test rows: look for each patient among the training rows only.": (
                 lambda patients, test_rows: set(test_rows)
             ),
-            "A patient whose rows are all in the test set does not leak: look among the training rows only.": (
+            "A patient whose rows are all in the test set causes no leakage: look among the training rows only.": (
                 repeated_rows
             ),
-            "These are the safe rows. Return those whose patient is in the training rows.": (
+            "These are the rows without leakage. Return those whose patient is in the training rows.": (
                 lambda patients, test_rows: set(test_rows) - leaked_rows(patients, test_rows)
             ),
         },
@@ -272,44 +274,44 @@ EXERCISES = [
         only="practice",
         title="A plan for flight delays",
         statement="""
-            An airline wants to know, the evening before, which flights will arrive late. A student has three years
+            An airline wants to know, on the previous evening, which flights will arrive late. A student has three years
             of flights, with route, aircraft, scheduled time, minutes of delay at departure, and whether the
             flight arrived late. They plan to use every column, and to test on a random 30% of the rows.
-            Name two faults in the plan, and mend each.
+            Name two faults in the plan, and correct each.
         """,
         hint="When does each column become known? How do tomorrow's flights differ from those in the table?",
         model_answer="""
-            The delay at departure is not known the evening before, so it is a leak: the model would score well
-            and be impossible to use. Leave that column out. Also, a random split puts flights of the same day,
-            with the same storm or strike, on both sides, while the real model must predict days that it has never
-            seen. Train on the earlier flights and test on the latest ones.
+            The delay at departure is not known on the previous evening, so it is leakage. The model would have a good
+            test result, but could not be used. Omit that column. Also, a random split puts flights of the same day,
+            with the same storm or strike, in both sets. In real use, the model must predict new days.
+            Train on the earlier flights and test on the latest ones.
         """,
         guide=[
-            "Leaves out the delay at departure, because it is not known when the prediction is made.",
-            "Splits by time, because a random split shares days between training and test.",
+            "Omits the delay at departure, because it is not known when the prediction is made.",
+            "Splits by time, because a random split puts the same days in the training and test sets.",
         ],
     ),
     Explain(
         name="dropout_design",
         only="handout",
-        title="A plan for student drop-out",
+        title="A plan for predicting student dropout",
         statement="""
-            A university can offer tutoring to some of its new students, and wants to reach those who would drop
-            out, about one in ten. Its table has a row for each student in each semester. A colleague plans to split
-            the rows at random, and to call the project a success if accuracy passes 85%. Name one fault in the
-            criterion and one in the split, and mend each.
+            A university can offer tutoring to some of its new students, and wants to identify those who would
+            leave the course, about one in ten. Its table has a row for each student in each semester. A colleague
+            plans to split the rows at random, and to call the project a success if the accuracy exceeds 85%. Name
+            one fault in the criterion and one in the split, and correct each.
         """,
-        hint="What does a rule with no model score? Whose rows are in the test set?",
+        hint="What is the accuracy of a rule with no model? Which students have rows in the test set?",
         model_answer="""
-            Predicting that nobody drops out is already about 90% accurate, so a useless model meets the
-            criterion. Use a measure that reflects the decision, such as a cost or the drop-outs found among those
-            who can be tutored, and require a gain over a baseline. A random split also puts one student's
-            semesters on both sides, whereas the model will meet new students. Hold out whole students, best of
-            all the latest intake.
+            Predicting that nobody leaves has an accuracy of about 90%, so a useless model meets the criterion.
+            Use a measure that reflects the decision, such as a cost, or the precision among the students who can
+            be tutored. Require an improvement over a baseline. A random split also puts one student's semesters
+            in both sets, but the model will be used on new students. Hold out whole students, preferably those
+            who enrolled most recently.
         """,
         guide=[
-            "Sees that a rule with no model meets the criterion, and proposes a fitting measure or a baseline to beat.",
-            "Keeps each student's rows on one side, because the model will be used on new students.",
+            "Says that a rule with no model meets the criterion, and proposes a suitable measure or a baseline.",
+            "Keeps each student's rows in one set, because the model will be used on new students.",
         ],
     ),
 ]

@@ -1,4 +1,4 @@
-"""Exercises on choosing a model, pricing its decisions, and concluding."""
+"""Exercises on choosing a model, computing the cost of its decisions, and concluding."""
 
 import numpy as np
 import pandas as pd
@@ -25,7 +25,7 @@ def draw_comparison(rng: RandomState) -> Data:
 
 
 def choice(data: Data, errors: float = 1) -> dict[str, object]:
-    """The limit so many standard errors above the lowest cost, and the simplest model under it."""
+    """The lowest cost plus this number of standard errors, and the simplest model below that limit."""
     best = data.table.loc[data.table["cost"].idxmin()]
     limit = best["cost"] + errors * best["standard error"]
     return {"limit": limit, "model": data.table.loc[data.table["cost"] <= limit, "model"].iloc[0]}
@@ -35,10 +35,10 @@ def choice_working(data: Data) -> Document:
     best, chosen = data.table.loc[data.table["cost"].idxmin()], choice(data)
     limit = decimal(best["cost"] + best["standard error"])
     return document(
-        Step("Step 1. Add its own standard error to the lowest cost"),
+        Step("Step 1. Find the lowest cost, and add its standard error"),
         Formula(f"{decimal(best['cost'])} + {decimal(best['standard error'])} = {limit}"),
-        Step("Step 2. Go down the table, from the simplest model"),
-        Text("The first whose cost is under the limit is **{}**.", chosen["model"]),
+        Step("Step 2. Read the table in order, starting with the simplest model"),
+        Text("The first model whose cost is below the limit is **{model}**.", model=chosen["model"]),
     )
 
 
@@ -68,11 +68,13 @@ def saving_working(data: Data) -> Document:
     model, refuse, approve = totals(data)
     missed, refused = data.table.loc["bad", "approved"], data.table.loc["good", "refused"]
     return document(
-        Step("Step 1. Price the model's two kinds of error"),
+        Step("Step 1. Add the costs of the model's two kinds of error"),
         Formula(rf"{data.bad_loan} \cdot {missed} + 1 \cdot {refused} = {model}"),
-        Step("Step 2. Price the rules that need no model"),
+        Step("Step 2. Compute the costs of the rules that need no model"),
         Text(
-            "Refusing all costs {}, and approving all costs {}. The cheaper is the baseline.", refuse, approve
+            "Refusing all costs {refuse}, and approving all costs {approve}. The baseline has the lower cost.",
+            refuse=refuse,
+            approve=approve,
         ),
         Step("Step 3. Subtract, and divide by the number of applications"),
         Formula(rf"\frac{{{min(refuse, approve)} - {model}}}{{200}} = {decimal(saving(data))}"),
@@ -113,7 +115,7 @@ def draw_groups(rng: RandomState) -> tuple[list[str], list[bool], list[bool]]:
 
 
 def wrongly_refused(groups: list[str], bad: list[bool], refused: list[bool]) -> dict[str, float]:
-    """For each group, the share of its good payers who were refused."""
+    """For each group, the proportion of its good loans that were refused."""
     loans = pd.DataFrame({"group": groups, "bad": bad, "refused": refused})
     return loans[~loans["bad"]].groupby("group")["refused"].mean().to_dict()
 
@@ -134,11 +136,11 @@ def saving_error(baseline: list[int], model: list[int]) -> float:
 EXERCISES = [
     ByHand(
         name="simplest_good_model",
-        title="Which model?",
+        title="The one-standard-error rule",
         statement="""
             The invented table gives five models' cross-validated costs, from the simplest model to the most
-            complex. Apply the one-standard-error rule, with the standard error of the cheapest model. Give the
-            `"limit"` that a cost must not pass, and the `"model"` that you choose.
+            complex. Apply the one-standard-error rule, with the standard error of the lowest cost. Give the
+            `"limit"` that a cost must not exceed, and the `"model"` that you choose.
         """,
         hint="Find the lowest cost first. Then look for the simplest model that is nearly as good.",
         generate=draw_comparison,
@@ -147,7 +149,7 @@ EXERCISES = [
         form=Record({"limit": Number(decimals=3), "model": Label(MODELS)}),
         weights={"limit": 2, "model": 1},
         mistakes={
-            "The limit is right, but this is the cheapest model. Take the simplest one under the limit.": (
+            "The limit is correct, but this model has the lowest cost. Choose the simplest one below the limit.": (
                 lambda data: choice(data) | {"model": choice(data, errors=0)["model"]}
             ),
             "This allows two standard errors. The rule allows one.": lambda data: choice(data, errors=2),
@@ -158,26 +160,27 @@ EXERCISES = [
     ),
     ByHand(
         name="saving",
-        title="What does it save?",
+        title="The saving per application",
         statement="""
             The invented table counts a model's decisions on 200 test loans. Approving a bad loan costs
-            `data.bad_loan`, refusing a good one costs 1, and a right decision costs nothing. How much does the model
-            save **per application**, against the cheaper of refusing all and approving all?
+            `data.bad_loan`, refusing a good one costs 1, and a correct decision costs nothing. How much does the model
+            save **per application**, compared with the baseline? The baseline is to refuse all or to approve all,
+            whichever costs less.
         """,
-        hint="Price three rules on the same 200 loans. The rows of the table add up to the sizes of the classes.",
+        hint="Compute the costs of three rules on the same 200 loans. Each row's total is the size of that class.",
         generate=draw_decisions,
         solution=saving,
         working=saving_working,
         form=Number(decimals=3),
         mistakes={
             "This is the model's cost. Subtract it from the baseline's.": lambda data: totals(data)[0] / 200,
-            "This compares with approving all, but refusing all is cheaper.": (
+            "This compares with approving all, but refusing all costs less.": (
                 lambda data: (totals(data)[2] - totals(data)[0]) / 200
             ),
             "This is the total saving: divide by the number of applications.": (
                 lambda data: 200 * saving(data)
             ),
-            "This is the saving as a share of the baseline's cost. Divide by the applications instead.": (
+            "This is the saving as a proportion of the baseline's cost. Divide by the number of applications.": (
                 lambda data: 200 * saving(data) / totals(data)[1]
             ),
         },
@@ -187,7 +190,7 @@ EXERCISES = [
         title="From risks to a cost",
         statement="""
             `data.train` and `data.test` are your own samples of the credit data. Fit `LogisticRegression()`, from
-            `dmlib.classification`, to the four attributes of the training rows, just as they are. Approving a bad
+            `dmlib.classification`, to the four attributes of the training rows, with no preprocessing. Approving a bad
             loan costs `data.bad_loan`, and refusing a good one costs 1. Give each test loan the decision with the
             lower expected cost. What is the mean cost per test loan?
         """,
@@ -196,13 +199,13 @@ EXERCISES = [
         solution=analyse_cost,
         form=Number(decimals=3),
         mistakes={
-            "This refuses above a risk of 0.5, which suits equal costs. Derive the threshold from yours.": (
+            "This refuses above a risk of 0.5, which is for equal costs. Derive the threshold from your costs.": (
                 lambda data: cost_of(data, risks(data) > 0.5)
             ),
-            "This is the lesson's threshold of 0.25, which suits a cost of 3. Derive it from your own cost.": (
+            "This is the lesson's threshold of 0.25, which is for a cost of 3. Derive it from your own cost.": (
                 lambda data: cost_of(data, risks(data) > 0.25)
             ),
-            'This takes the probability of "good" for the risk. "bad" is the first column.': (
+            'This uses the probability of "good" as the risk. "bad" is the first column.': (
                 lambda data: cost_of(data, 1 - risks(data) > 1 / (1 + data.bad_loan))
             ),
             **measured_on_training_rows(analyse_cost),
@@ -214,7 +217,7 @@ EXERCISES = [
         title="Errors by group",
         statement="""
             The three lists have an entry for each loan: the applicant's group, whether the loan was bad, and whether
-            the model refused it. Return a dict with, for each group, the share of its **good** loans that were
+            the model refused it. Return a dict with, for each group, the proportion of its **good** loans that were
             refused, from 0 to 1. Every group has a good loan.
         """,
         hint="Keep the good loans first, and then group them.",
@@ -222,7 +225,7 @@ EXERCISES = [
         solution=wrongly_refused,
         form=DictOf(Number(decimals=3)),
         mistakes={
-            "This counts every refusal, right or wrong: keep only the good loans.": (
+            "This counts the refusals of bad loans too: keep only the good loans.": (
                 lambda groups, bad, refused: wrongly_refused(groups, [False] * len(bad), refused)
             ),
             "This divides by all the group's loans: divide by its good ones.": (
@@ -235,13 +238,13 @@ EXERCISES = [
     Implement(
         name="saving_error",
         only="handout",
-        title="The error of a saving",
+        title="The standard error of a saving",
         statement=r"""
-            `baseline` and `model` hold the costs of two rules on the **same** $n$ test rows, in the same order.
+            `baseline` and `model` contain the costs of two rules on the **same** $n$ test rows, in the same order.
             Return the standard error of the mean saving. The standard error of a mean is $s/\sqrt{n}$, where the
             standard deviation $s$ has divisor $n - 1$.
         """,
-        hint="Work out each row's saving first.",
+        hint="Compute each row's saving first.",
         generate=draw_costs,
         solution=saving_error,
         form=Number(decimals=4),
@@ -249,7 +252,7 @@ EXERCISES = [
             "This treats the two lists as separate samples. They are the same rows: subtract row by row.": (
                 lambda baseline, model: np.hypot(pd.Series(baseline).sem(), pd.Series(model).sem())
             ),
-            "NumPy's `std` divides by $n$ unless you say `ddof=1`.": (
+            "NumPy's `std` divides by $n$ unless you pass `ddof=1`.": (
                 lambda baseline, model: np.subtract(baseline, model).std() / np.sqrt(len(model))
             ),
             r"This is the standard deviation: divide it by $\sqrt{n}$.": (
@@ -260,28 +263,29 @@ EXERCISES = [
     Explain(
         name="second_try",
         only="practice",
-        title="A better seed",
+        title="Choosing the seed by the result",
         statement="""
-            A classmate's model has a test cost well above its cross-validated cost. They try ten other seeds for the
-            split, find one where the two agree, and report that one. What is wrong with this, and what should they do
-            about the gap instead?
+            A classmate's model has a test cost well above its cross-validated cost. He tries ten other seeds for the
+            split, finds one where the two costs agree, and reports that one. What is wrong with this? What should he
+            do about the difference?
         """,
-        hint="What was the seed chosen by? What could cause such a gap?",
+        hint="How was the seed chosen? What could cause such a difference?",
         model_answer="""
             The seed was chosen by its test result, so that result is no longer an independent measurement: it is
-            biased towards what they hoped to see. They should report the first test cost, with its interval, and
-            look for the cause of the gap: a leak in the cross-validation, a choice among many candidates, or luck.
-            The other splits can show how large the luck is, provided that all of them are reported.
+            biased towards the result that he wanted. He should report the first test cost, with its interval. He
+            should also look for the cause of the difference: leakage in the cross-validation, a choice among many
+            candidates, or the random split. The other splits can measure the effect of the split, if he reports
+            all of them.
         """,
         guide=[
-            "Says that picking the split by its result biases the estimate.",
-            "Keeps the first result, and investigates the gap or reports all the splits.",
+            "Says that choosing the split by its result biases the estimate.",
+            "Keeps the first result, and investigates the difference or reports all the splits.",
         ],
     ),
     Explain(
         name="overclaimed",
         only="handout",
-        title="Mend the conclusion",
+        title="Correcting a conclusion",
         statement="""
             In an invented project on machine failures, the model saves 0.04 per machine over the baseline, with a 95%
             interval from −0.02 to 0.10. Shuffling the attribute "number of inspections" raises its cost most.
@@ -290,10 +294,11 @@ EXERCISES = [
         """,
         hint="What does the interval include? What does shuffling an attribute measure?",
         model_answer="""
-            The interval includes zero, so the test does not show a saving, though it does not rule one out. Shuffling
-            shows what the model relies on, not what causes failures: machines that seem unwell may simply be inspected
-            more. Better: "We estimate a saving of 0.04 per machine (95% interval −0.02 to 0.10), too uncertain to
-            recommend the model; a larger test could settle it. Its predictions rely most on the number of inspections."
+            The interval includes zero, so the test does not show a saving, although it does not exclude one. Shuffling
+            shows what the model relies on, not what causes failures: machines that seem faulty may be inspected more
+            often. A better conclusion is: "We estimate a saving of 0.04 per machine (95% interval −0.02 to 0.10).
+            This is too uncertain to recommend the model, so a larger test is needed. The predictions depend most on
+            the number of inspections."
         """,
         guide=[
             "Says that an interval that includes zero does not show a saving.",

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 
 from dmlib.plots.labels import names_down, panel_title, wrapped
 from dmlib.plots.style import GREY, colour, figure
+from dmlib.text.messages import message
 
 MOST_BARS = 15
 
@@ -27,8 +28,9 @@ def _rows(index: pd.Index, xlabel: str, ylabel: str) -> Axes:
 def bars(values: pd.Series, xlabel: str, ylabel: str) -> Axes:
     """The 15 largest values as horizontal bars, largest on top."""
     largest = values.nlargest(MOST_BARS)
-    cut = f" (top {MOST_BARS} of {len(values)})" * (len(values) > MOST_BARS)
-    ax = _rows(largest.index, xlabel, ylabel + cut)
+    if len(values) > MOST_BARS:
+        ylabel = message("{label} (top {shown} of {total})", label=ylabel, shown=MOST_BARS, total=len(values))
+    ax = _rows(largest.index, xlabel, ylabel)
     ax.barh(range(len(largest)), largest, color=colour(0), height=0.65)
     return ax
 
@@ -42,10 +44,10 @@ def intervals(table: pd.DataFrame, xlabel: str, ylabel: str) -> Axes:
 
 
 def histogram(values: pd.Series) -> Axes:
-    """How a numeric column is spread."""
+    """The distribution of a numeric column."""
     ax = figure(height=3)
     ax.hist(values.dropna(), bins=30, color=colour(0))
-    ax.set(xlabel=wrapped(values.name, 55), ylabel="rows")
+    ax.set(xlabel=wrapped(values.name, 55), ylabel=message("rows"))
     return ax
 
 
@@ -53,7 +55,8 @@ def predictions(y: pd.Series, predicted: Any) -> Axes:
     """Predicted against actual values, with the line on which they would be equal."""
     ax = figure()
     ax.scatter(y, predicted, s=12, alpha=0.5, color=colour(0), linewidths=0)
-    ax.axline((y.mean(), y.mean()), slope=1, color=GREY, lw=1, ls="--", label="no error")
-    ax.set(xlabel=wrapped(f"actual {y.name}", 55), ylabel=wrapped(f"predicted {y.name}"))
+    ax.axline((y.mean(), y.mean()), slope=1, color=GREY, lw=1, ls="--", label=message("no error"))
+    ax.set_xlabel(wrapped(message("actual {name}", name=y.name), 55))
+    ax.set_ylabel(wrapped(message("predicted {name}", name=y.name)))
     ax.legend(loc="upper left")
     return ax

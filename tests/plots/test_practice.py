@@ -4,10 +4,10 @@ import pandas as pd
 from dmlib.plots import practice
 
 
-def test_a_fold_lifts_the_held_out_rows_and_rings_the_wrong_ones():
+def test_a_fold_raises_the_held_out_rows_and_circles_the_wrong_ones():
     ax = practice.fold(pd.Series([1, 5, 9], name="x"), ["b", "a", "b"], [False, True, True], [0, 0, 1])
     drawn = {points.get_label(): points.get_offsets().tolist() for points in ax.collections}
-    assert drawn == {"a": [[5, 1]], "b": [[1, 0], [9, 1]], "wrong": [[9, 1]]}
+    assert drawn == {"a": [[5, 1]], "b": [[1, 0], [9, 1]], "misclassified": [[9, 1]]}
 
 
 def test_intervals_match_rows_by_name_and_fill_only_the_contenders():

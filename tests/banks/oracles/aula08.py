@@ -8,8 +8,14 @@ import numpy as np
 from scipy import optimize, special, stats
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.impute import SimpleImputer
-from sklearn.metrics import confusion_matrix
-from sklearn.model_selection import PredefinedSplit, StratifiedKFold, cross_val_predict
+from sklearn.metrics import confusion_matrix, roc_auc_score
+from sklearn.model_selection import (
+    LeaveOneGroupOut,
+    LeaveOneOut,
+    PredefinedSplit,
+    StratifiedKFold,
+    cross_val_predict,
+)
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
@@ -84,7 +90,38 @@ def tune_then_test(data):
     return {"cross_validated": means[winner], "test": accuracy(winner, data.train, data.test)}
 
 
+def wilson_interval(data):
+    return list(stats.binomtest(data.correct, data.test_rows).proportion_ci(method="wilson"))
+
+
+def validate_by_time(data):
+    columns = ["sched_dep_time", "wind_speed", "temp"]
+
+    def auc(train, test):
+        model = LinearDiscriminantAnalysis().fit(train[columns], train["late"])
+        return roc_auc_score(test["late"], model.decision_function(test[columns]))
+
+    return [auc(data.flights.query(f"month < {m}"), data.flights.query(f"month == {m}")) for m in (6, 7, 8)]
+
+
+def validate_by_group(data):
+    X, y, model = data.table[["vibration"]], data.table["state"], KNeighborsClassifier(1)
+    by_pump = cross_val_predict(model, X, y, groups=data.table["pump"], cv=LeaveOneGroupOut())
+    return {
+        "by_row": sum(cross_val_predict(model, X, y, cv=LeaveOneOut()) == y),
+        "by_pump": sum(by_pump == y),
+    }
+
+
+def nested_accuracy(data):
+    pairs = defaultdict(list)
+    for row in data.table.itertuples():
+        pairs[row.fold].append((row.inner, row.outer))
+    return fmean(max(scores)[1] for scores in pairs.values())
+
+
 SLIPS = {
+    "nested_accuracy": ('"inner")["outer"].mean()', '"inner")["outer"].median()'),
     "accuracy_interval": ("(a * (1 - a) / n)", "(a / n)"),
     "tune_then_test": (
         '{"knn__n_neighbors": [3, 21]}, cv=3)\n    X, X_test',
