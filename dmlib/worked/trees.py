@@ -79,7 +79,9 @@ def _gains(title: Text, tables: list[tuple[str, np.ndarray]], criterion: str) ->
         for (name, table), gained in zip(tables, gains, strict=True)
     ]
     ranked, notes = _ranking([title, Text("branch counts"), MEAN_IMPURITY[criterion], Text("gain")], lines)
-    yield from [_impurity(counts, criterion), ranked, *notes]
+    yield _impurity(counts, criterion)
+    yield ranked
+    yield from notes
 
 
 def _tests(model: CHAID, node: Level) -> Iterator[Block]:
