@@ -47,11 +47,17 @@ def binary_measures(data: Data) -> dict[str, float]:
 def binary_working(data: Data) -> Document:
     neither, one, both = np.bincount(np.add(data.first, data.second), minlength=3)
     return document(
-        Step("Step 1. Count the faults by how many of the two aircraft have them"),
-        Table(["", "both", "only one", "neither"], [["faults", both, one, neither]]),
-        Step("Step 2. Divide the disagreements by the faults that count"),
-        Text("Simple matching counts them all: {}.", ratio(one, both + one + neither)),
-        Text("Jaccard leaves out those that neither has: {}.", ratio(one, both + one)),
+        Step("Step 1. Count the faults found in both aircraft, in only one, and in neither"),
+        Table(["", Text("both"), Text("only one"), Text("neither")], [[Text("faults"), both, one, neither]]),
+        Step("Step 2. Divide the number of disagreements by the number of faults considered"),
+        Text(
+            "Simple matching considers all the faults, and gives {value}.",
+            value=ratio(one, both + one + neither),
+        ),
+        Text(
+            "Jaccard omits the faults that neither aircraft has, and gives {value}.",
+            value=ratio(one, both + one),
+        ),
     )
 
 
@@ -76,8 +82,8 @@ def car_gower(table: pd.DataFrame, price_weight: float) -> float:
 
 
 def price_over_maximum(data: Data) -> float:
-    free = data.table.iloc[[2]].assign(price=0)  # a price of 0 makes the range equal to the maximum
-    return car_gower(pd.concat([data.table, free]), data.price_weight)
+    zero_price = data.table.iloc[[2]].assign(price=0)  # a price of 0 makes the range equal to the maximum
+    return car_gower(pd.concat([data.table, zero_price]), data.price_weight)
 
 
 def gower_working(data: Data) -> Document:
@@ -85,13 +91,13 @@ def gower_working(data: Data) -> Document:
     parts = [decimal(gower(data.table[[name]])[0, 1]) for name in ("price", "fuel", "condition")]
     rows: list[list[object]] = [
         ["price", ratio(abs(price["a"] - price["b"]), np.ptp(price)), parts[0], w],
-        ["owners", "missing for a", "", 0],
-        ["fuel", "equal" if parts[1] == "0" else "different", parts[1], 1],
+        ["owners", Text("missing for a"), "", 0],
+        ["fuel", Text("equal") if parts[1] == "0" else Text("different"), parts[1], 1],
         ["condition", ratio(abs(ranks["a"] - ranks["b"]), 3), parts[2], 1],
     ]
     return document(
         Step("Step 1. One dissimilarity for each attribute"),
-        Table(["attribute", "working", Text("$d_j$"), Text("$w_j$")], rows),
+        Table([Text("attribute"), Text("calculation"), Text("$d_j$"), Text("$w_j$")], rows),
         Step("Step 2. Their weighted mean"),
         Formula(rf"\frac{{{w} \cdot {' + '.join(parts)}}}{{{w + 2}}} = {decimal(car_gower(data.table, w))}"),
     )
@@ -149,25 +155,31 @@ def merged_groups(data: Data) -> list[list[np.ndarray]]:
     return [[np.take(data.masses, stage.clusters[i]) for i in (stage.a, stage.b)] for stage in stages]
 
 
-def ward_rises(data: Data) -> np.ndarray:
+def ward_increases(data: Data) -> np.ndarray:
     return without_ties(parcel_tree(data)).linkage_[:, 2] ** 2 / 2
 
 
 def ward_working(data: Data) -> Document:
     blocks: list[Step | Formula] = []
-    for (A, B), rise in zip(merged_groups(data), ward_rises(data), strict=True):
+    for (A, B), increase in zip(merged_groups(data), ward_increases(data), strict=True):
         factor = rf"\frac{{{len(A)} \cdot {len(B)}}}{{{len(A) + len(B)}}}"
         blocks += [
-            Step("The cheapest merge is of {} with {}", A.tolist(), B.tolist()),
-            Formula(rf"\Delta = {factor} ({decimal(A.mean())} - {decimal(B.mean())})^2 = {decimal(rise)}"),
+            Step(
+                "Merging {first} with {second} gives the smallest increase",
+                first=A.tolist(),
+                second=B.tolist(),
+            ),
+            Formula(
+                rf"\Delta = {factor} ({decimal(A.mean())} - {decimal(B.mean())})^2 = {decimal(increase)}"
+            ),
         ]
     return document(blocks)
 
 
 def draw_split(rng: RandomState) -> Data:
     table = draw_table(rng, 6)
-    for look in splinter_rounds(table.to_numpy(float), np.arange(6)):
-        *others, best = np.sort((look.to_rest - look.to_splinter)[~look.splinter])
+    for state in splinter_rounds(table.to_numpy(float), np.arange(6)):
+        *others, best = np.sort((state.to_rest - state.to_splinter)[~state.splinter])
         require(others and abs(best) > 0.1 and (best < 0 or best - others[-1] > 0.1))
     return Data(table=table)
 
@@ -182,10 +194,20 @@ def first_split(data: Data) -> Diana:
     return Diana(metric="precomputed").fit(data.table)
 
 
+def first_steps(working: Document, count: int) -> Document:
+    """The start of a worked solution, for a question that stops after ``count`` steps."""
+    starts = [i for i, block in enumerate(working.blocks) if isinstance(block, Step)]
+    return document(working.blocks[: starts[count]])
+
+
 def split_working(data: Data) -> Document:
-    blocks = explain(first_split(data)).blocks
-    steps = [i for i, block in enumerate(blocks) if isinstance(block, Step)]
-    return document(blocks[steps[0] : steps[1]])
+    return first_steps(explain(first_split(data)), 1)
+
+
+def three_clusters_working(data: Data) -> Document:
+    """Three merges reduce six objects to three clusters. The last block names those clusters."""
+    whole = explain(tree(data, "complete", 3))
+    return document(first_steps(whole, 3), whole.blocks[-1])
 
 
 def average_linkage(D: np.ndarray, A: list[int], B: list[int]) -> float:
@@ -199,10 +221,10 @@ def draw_clusters(rng: RandomState) -> tuple[np.ndarray, list[int], list[int]]:
 
 
 def ward_height(A: np.ndarray, B: np.ndarray) -> float:
-    """The height at which Ward's linkage joins two clusters, each an array with a row for each point."""
-    gap = A.mean(axis=0) - B.mean(axis=0)
-    rise = len(A) * len(B) / (len(A) + len(B)) * (gap**2).sum()
-    return np.sqrt(2 * rise)
+    """The height at which Ward's linkage merges two clusters, each an array with a row for each point."""
+    difference = A.mean(axis=0) - B.mean(axis=0)
+    increase = len(A) * len(B) / (len(A) + len(B)) * (difference**2).sum()
+    return np.sqrt(2 * increase)
 
 
 def draw_points(rng: RandomState) -> tuple[np.ndarray, ...]:
@@ -228,7 +250,7 @@ def bird_summary(X: pd.DataFrame, linkage: str) -> dict[str, object]:
     return {"sizes": sorted(np.bincount(model.labels_)), "height": model.linkage_[-1, 2]}
 
 
-def analyse_faithfulness(data: Data) -> dict[str, float]:
+def analyse_correlations(data: Data) -> dict[str, float]:
     from dmlib.clustering import Agnes, cophenetic_correlation, minkowski
 
     D = minkowski((data.wines - data.wines.mean()) / data.wines.std(), p=1)
@@ -237,7 +259,7 @@ def analyse_faithfulness(data: Data) -> dict[str, float]:
     return {name: cophenetic_correlation(tree.linkage_, D) for name, tree in trees.items()}
 
 
-def faithfulness(X: pd.DataFrame, metric: str, p: int) -> dict[str, float]:
+def correlations(X: pd.DataFrame, metric: str, p: int) -> dict[str, float]:
     """The correlations of trees built with a metric, measured against the Minkowski distances of order p."""
     trees = {name: Agnes(2, name, metric).fit(X) for name in ("single", "complete", "average")}
     return {name: cophenetic_correlation(tree.linkage_, minkowski(X, p=p)) for name, tree in trees.items()}
@@ -246,12 +268,12 @@ def faithfulness(X: pd.DataFrame, metric: str, p: int) -> dict[str, float]:
 EXERCISES = [
     ByHand(
         name="shared_faults",
-        title="Two maintenance records",
+        title="Simple matching and Jaccard",
         statement="""
             Two invented aircraft were checked for the same list of faults: 1 means that the fault was found.
             Give the simple-matching and the Jaccard **dissimilarity** between them, each from 0 to 1.
         """,
-        hint="Count the places where both have 1, where they differ, and where both have 0.",
+        hint="Count the positions where both lists have 1, where they differ, and where both have 0.",
         generate=draw_aircraft,
         solution=binary_measures,
         working=binary_working,
@@ -261,10 +283,10 @@ EXERCISES = [
             "These are the similarities. A dissimilarity counts the disagreements: subtract each from 1.": (
                 one_minus(binary_measures)
             ),
-            "The two are swapped. It is Jaccard that leaves out the faults that neither aircraft has.": (
+            "The two values are exchanged. Jaccard is the one that omits the faults that neither aircraft has.": (
                 lambda data: dict(zip(["jaccard", "matching"], binary_measures(data).values(), strict=True))
             ),
-            "Jaccard's denominator counts a shared fault once, not once for each aircraft.": lambda data: {
+            "Jaccard's denominator counts a fault of both aircraft only once.": lambda data: {
                 "matching": simple_matching(data.first, data.second),
                 "jaccard": np.not_equal(data.first, data.second).sum() / sum(data.first + data.second),
             },
@@ -276,25 +298,25 @@ EXERCISES = [
         statement="""
             The table lists four invented used cars. `price`, in thousands of reais, and `owners` are interval
             attributes, `fuel` is nominal, and `condition` is ordinal: poor, fair, good, new. Price has the
-            weight `data.price_weight`, and the others weigh 1. Take the ranges from this table, and take no
+            weight `data.price_weight`, and the others have weight 1. Take the ranges from this table, and do not use
             logarithms. What is Gower's dissimilarity between cars a and b?
         """,
-        hint="Find a number from 0 to 1 for each attribute. One that is missing drops out of both sums.",
+        hint="Find a number from 0 to 1 for each attribute. Omit a missing attribute from both sums.",
         generate=draw_cars,
         solution=lambda data: car_gower(data.table, data.price_weight),
         working=gower_working,
         form=Number(decimals=3),
         mistakes={
-            "The missing attribute still counts in the denominator: leave its weight out too.": (
+            "The missing attribute is still in the denominator. Omit its weight too.": (
                 lambda data: car_gower(data.table.assign(owners=1), data.price_weight)
             ),
-            "Condition is ordinal: divide the difference in rank by 3, instead of scoring 1 for any difference.": (
+            "This treats condition as nominal. It is ordinal, so divide the difference in rank by 3.": (
                 lambda data: car_gower(data.table.astype({"condition": str}), data.price_weight)
             ),
-            "This weighs all the attributes alike: use the price's weight, in both sums.": (
+            "This gives all the attributes the same weight. Use the price's weight in both sums.": (
                 lambda data: car_gower(data.table, 1)
             ),
-            "Divide the difference in price by the range, largest minus smallest, not by the largest price.": (
+            "This divides by the largest price. Divide by the range, which is the largest minus the smallest.": (
                 price_over_maximum
             ),
         },
@@ -304,7 +326,7 @@ EXERCISES = [
         title="AGNES with average linkage",
         statement="""
             The table gives invented dissimilarities between five objects. Run AGNES with **average** linkage,
-            and give the heights of the four merges, from the lowest.
+            and give the heights of the four merges, in increasing order.
         """,
         hint="After a merge, the new entry is the mean of the two old ones, weighted by the clusters' sizes.",
         generate=lambda rng: Data(table=draw_table(rng, 5)),
@@ -313,7 +335,7 @@ EXERCISES = [
         form=ListOf(Number(decimals=2)),
         labels=["merge 1", "merge 2", "merge 3", "merge 4"],
         mistakes={
-            "This takes the plain mean of the two old entries: weight each by the size of its cluster.": (
+            "This takes the unweighted mean of the two old entries. Weight each by the size of its cluster.": (
                 unweighted_heights
             ),
             "These are the heights of single linkage: take the mean over all pairs, not the smallest.": (
@@ -331,10 +353,10 @@ EXERCISES = [
             The table gives invented dissimilarities between six objects. Run AGNES with **complete** linkage
             until three clusters are left. Give the cluster of each object, from a to f.
         """,
-        hint="Always merge at the smallest entry. It is the updated entries that take the larger of two values.",
+        hint="Always merge the pair with the smallest entry. Each new entry is the larger of two old entries.",
         generate=lambda rng: Data(table=draw_table(rng, 6)),
         solution=lambda data: tree(data, "complete", 3).labels_,
-        working=lambda data: explain(tree(data, "complete", 3)),
+        working=three_clusters_working,
         form=Partition(),
         mistakes={
             "This is single linkage. After a merge, keep the larger of the two old entries.": (
@@ -346,15 +368,15 @@ EXERCISES = [
     ),
     ByHand(
         name="ward_rises",
-        title="The price of each merge",
+        title="Ward's linkage by hand",
         statement=r"""
             Four invented parcels have the masses `data.masses`, in kilograms. Cluster them with Ward's linkage,
             without standardising. For each of the three merges, in order, give $\Delta$: how much that merge
             adds to the within-cluster sum of squares.
         """,
-        hint="Multiply the squared gap between the centroids by the product of the sizes, over their sum.",
+        hint="Multiply the squared distance between the centroids by $n_A n_B / (n_A + n_B)$.",
         generate=draw_parcels,
-        solution=ward_rises,
+        solution=ward_increases,
         working=ward_working,
         form=ListOf(Number(significant=3)),
         labels=["merge 1", "merge 2", "merge 3"],
@@ -362,11 +384,11 @@ EXERCISES = [
             r"These are the dendrogram's heights, $\sqrt{2\Delta}$. Give $\Delta$ itself.": (
                 lambda data: parcel_tree(data).linkage_[:, 2]
             ),
-            "These are the squared gaps between centroids: multiply each by $n_A n_B / (n_A + n_B)$.": (
+            "These are the squared distances between centroids: multiply each by $n_A n_B / (n_A + n_B)$.": (
                 lambda data: [(A.mean() - B.mean()) ** 2 for A, B in merged_groups(data)]
             ),
-            "These are the running totals of the sum of squares. Give what each merge adds.": (
-                lambda data: ward_rises(data).cumsum()
+            "These are the cumulative sums of squares. Give the increase at each merge.": (
+                lambda data: ward_increases(data).cumsum()
             ),
         },
     ),
@@ -377,16 +399,16 @@ EXERCISES = [
             The table gives invented dissimilarities between six objects. Make DIANA's first split, into two
             clusters. Give the cluster of each object, from a to f.
         """,
-        hint="Move one object at a time, and compute the gains again. An object's mean leaves out the object itself.",
+        hint="Move one object at a time, and compute the gains again. Omit each object from its own mean.",
         generate=draw_split,
         solution=lambda data: first_split(data).labels_,
         working=split_working,
         form=Partition(),
         mistakes={
-            "This object only starts the splinter group: go on moving objects while the best gain is positive.": (
+            "This object only starts the splinter group. Move more objects while the largest gain is positive.": (
                 lambda data: 1 * (np.arange(6) == data.table.sum().argmax())
             ),
-            "This sends each object to the nearer end of the farthest pair. DIANA compares mean dissimilarities.": (
+            "This assigns each object to the nearer member of the farthest pair. DIANA uses mean dissimilarities.": (
                 around_the_farthest_pair
             ),
         },
@@ -394,7 +416,7 @@ EXERCISES = [
     Implement(
         name="average_linkage",
         only="practice",
-        title="Between two clusters",
+        title="Average linkage as a function",
         statement="""
             `D` is a square array of dissimilarities. `A` and `B` list the row numbers of two clusters, which
             have no row in common. Return their average-linkage dissimilarity.
@@ -410,7 +432,7 @@ EXERCISES = [
             "This includes pairs within a cluster: take one row from A and one from B.": (
                 lambda D, A, B: np.mean([D[pair] for pair in combinations(A + B, 2)])
             ),
-            "This is the sum over the pairs: divide by how many there are.": (
+            "This is the sum over the pairs: divide it by the number of pairs.": (
                 lambda D, A, B: D[np.ix_(A, B)].sum()
             ),
         },
@@ -429,7 +451,7 @@ EXERCISES = [
         form=Number(decimals=4),
         mistakes={
             r"This is $\Delta$: double it and take the square root.": lambda A, B: ward_height(A, B) ** 2 / 2,
-            "This is the distance between the centroids: the clusters' sizes count too.": (
+            "This is the distance between the centroids. The height also depends on the clusters' sizes.": (
                 lambda A, B: np.linalg.norm(A.mean(axis=0) - B.mean(axis=0))
             ),
             "The factor 2 under the square root is missing.": lambda A, B: ward_height(A, B) / np.sqrt(2),
@@ -437,21 +459,21 @@ EXERCISES = [
     ),
     Analyse(
         name="penguin_tree",
-        title="Your own colony",
+        title="Clustering a sample of penguins",
         statement="""
             `data.birds` is your sample of the Palmer penguins. Standardise its columns, with divisor $n - 1$
-            in the variance, and build Ward's tree with `Agnes`, from `dmlib.clustering`. Report the `"sizes"` of
-            the three clusters that a cut can leave, from the smallest, and the `"height"` of the tree's last merge.
+            in the variance, and build Ward's tree with `Agnes`, from `dmlib.clustering`. Cut it into three
+            clusters. Report their `"sizes"`, in increasing order, and the `"height"` of the tree's last merge.
         """,
         hint="pandas' `std` divides by $n - 1$. The heights are the third column of `linkage_`.",
         generate=draw_birds,
         solution=analyse_birds,
         form=Record({"sizes": ListOf(Whole()), "height": Number(decimals=2)}),
         mistakes={
-            "The columns were not standardised, so the mass in grams decided everything.": (
+            "The columns were not standardised, so the mass in grams dominated the distances.": (
                 lambda data: bird_summary(data.birds, "ward")
             ),
-            'This is average linkage, the default: ask for `linkage="ward"`.': (
+            'This is average linkage, the default. Use `linkage="ward"`.': (
                 lambda data: bird_summary(standardised(data.birds), "average")
             ),
             "The variances were divided by $n$, as NumPy and `StandardScaler` do: divide by $n - 1$.": (
@@ -461,7 +483,7 @@ EXERCISES = [
     ),
     Analyse(
         name="faithful_tree",
-        title="Which tree is most faithful?",
+        title="Cophenetic correlations",
         statement="""
             `data.wines` is your sample of the wine data. Standardise its columns, and take the **Manhattan**
             distances between the wines. For each of the linkages "single", "complete" and "average", build
@@ -469,60 +491,60 @@ EXERCISES = [
         """,
         hint='`minkowski(X, p=1)` gives the matrix, and `Agnes` takes it with `metric="precomputed"`.',
         generate=lambda rng: sample_data(rng, wine().drop(columns="cultivar"), wines=40),
-        solution=analyse_faithfulness,
+        solution=analyse_correlations,
         form=Record(dict.fromkeys(["single", "complete", "average"], Number(decimals=3))),
         mistakes={
-            "The columns were not standardised, so proline decided everything.": (
-                lambda data: faithfulness(data.wines, "manhattan", 1)
+            "The columns were not standardised, so proline dominated the distances.": (
+                lambda data: correlations(data.wines, "manhattan", 1)
             ),
             "These use Euclidean distances: Manhattan is `p=1`.": (
-                lambda data: faithfulness(standardised(data.wines), "euclidean", 2)
+                lambda data: correlations(standardised(data.wines), "euclidean", 2)
             ),
-            "The trees were built on Euclidean distances, the default: give `Agnes` the Manhattan ones too.": (
-                lambda data: faithfulness(standardised(data.wines), "euclidean", 1)
+            "The trees were built on Euclidean distances, the default. Give `Agnes` the Manhattan distances.": (
+                lambda data: correlations(standardised(data.wines), "euclidean", 1)
             ),
         },
     ),
     Explain(
         name="one_giant_cluster",
         only="practice",
-        title="One giant and three strays",
+        title="One very large cluster",
         statement="""
-            A colleague clusters 500 customers with single linkage and cuts the tree into four. One cluster has
-            497 customers, and the others one each. He concludes that the customers are all of one type.
+            A colleague clusters 500 customers with single linkage and cuts the tree into four clusters. One has
+            497 customers, and the others have one each. He concludes that the customers are all of one type.
             Explain how this result can arise even if there are several types, and say what he should try.
         """,
         hint="How many close pairs does single linkage need to merge two large groups?",
         model_answer="""
             Single linkage merges two clusters as soon as any one pair of their members is close. A few customers
-            lying between the types are enough to chain them together at a low height, and the last merges are
-            then those of isolated customers. He should check that the attributes are standardised, look at the
-            three strays, and try Ward's or complete linkage, which judge a cluster by all its members.
+            between the types are enough to merge the types at a low height. This is chaining. The last merges
+            then add isolated customers. He should check that the attributes are standardised, and inspect the
+            three isolated customers. He should also try Ward's or complete linkage, which favour compact clusters.
         """,
         guide=[
-            "Explains chaining: one close pair merges two groups, which leaves strays for the last merges.",
+            "Explains chaining: one close pair merges two groups, so the last merges add isolated rows.",
             "Proposes a linkage that prefers compact clusters, such as Ward's or complete.",
         ],
     ),
     Explain(
         name="neighbouring_leaves",
         only="handout",
-        title="Side by side in the tree",
+        title="Adjacent leaves in a dendrogram",
         statement="""
-            In a dendrogram of 30 airports, Recife and Manaus are drawn next to each other, on either side of
-            the tree's highest join. A report calls them "the two most alike, being neighbours in the tree".
-            Is that right? Say how a dendrogram should be read, and what it does tell about these two.
+            In a dendrogram of 30 airports, Recife and Manaus are drawn next to each other, on opposite sides of
+            the highest merge. A report says that they are the most similar pair, because they are adjacent.
+            Is that correct? Explain how to read a dendrogram, and what it shows about these two airports.
         """,
-        hint="What would the picture look like if the two branches of a join swapped sides?",
+        hint="How would the figure change if the two branches of a merge were exchanged?",
         model_answer="""
-            It does not follow. The branches of any join can swap sides without changing the tree, so the order
-            of the leaves is largely arbitrary. What counts is the height at which two leaves first share a
-            cluster. These two meet only at the highest join, so the tree puts them as far apart as any pair,
-            and every cut separates them. For their own dissimilarity, look in the original matrix.
+            The conclusion does not follow. The branches of any merge can be exchanged without changing the tree,
+            so adjacent leaves need not be similar. The tree measures dissimilarity by the height at which two
+            leaves first belong to the same cluster. For these two airports it is the largest height, so every
+            cut separates them. Their actual dissimilarity is in the original matrix.
         """,
         guide=[
-            "Says that the order of the leaves is arbitrary, since branches can swap sides.",
-            "Reads likeness from the height of the first common join, which here is the largest.",
+            "Says that the order of the leaves is arbitrary, because branches can be exchanged.",
+            "Uses the height at which the two first belong to one cluster, which here is the largest.",
         ],
     ),
 ]

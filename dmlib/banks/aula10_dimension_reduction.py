@@ -60,11 +60,13 @@ def covariance_working(data: Data) -> Document:
     x, y = (data.table - data.table.mean()).to_numpy().T
     products = np.column_stack([x * x, x * y, y * y])
     rows = [[i, *row] for i, row in enumerate(np.column_stack([x, y, products]))]
-    header = ["row", *map(Text, ["$x_1$", "$x_2$", "$x_1^2$", "$x_1 x_2$", "$x_2^2$"])]
+    header = [Text("row"), *map(Text, ["$x_1$", "$x_2$", "$x_1^2$", "$x_1 x_2$", "$x_2^2$"])]
     (a, b), (_, c) = ([decimal(value) for value in row] for row in covariance(data))
     return document(
-        Step("Step 1. Subtract the means, {} and {}, and multiply", *data.table.mean()),
-        Table(header, [*rows, ["sum", 0, 0, *products.sum(axis=0)]]),
+        Step(
+            "Step 1. Subtract the means, {means}, and compute the products", means=vector(data.table.mean())
+        ),
+        Table(header, [*rows, [Text("sum"), 0, 0, *products.sum(axis=0)]]),
         Step("Step 2. Divide the three sums by $n - 1 = 4$"),
         Formula(rf"S = \begin{{bmatrix}} {a} & {b} \\ {b} & {c} \end{{bmatrix}}"),
     )
@@ -75,12 +77,12 @@ def leading(table: pd.DataFrame, standardize: bool = False, j: int = 0) -> dict[
     return {"share": model.explained_variance_ratio_[j], "loadings": model.components_[j]}
 
 
-def share_of_deviations(table: pd.DataFrame, standardize: bool = False) -> dict[str, object]:
+def proportion_of_deviations(table: pd.DataFrame, standardize: bool = False) -> dict[str, object]:
     deviations = np.sqrt(PCA(standardize=standardize).fit(table).eigenvalues_)
     return leading(table, standardize) | {"share": deviations[0] / deviations.sum()}
 
 
-def draw_shadow(rng: RandomState) -> Data:
+def draw_projection(rng: RandomState) -> Data:
     loadings = rng.permutation([[0.6, 0.8], [0.28, 0.96]][rng.randint(2)])
     loadings[loadings.argmin()] *= rng.choice([-1, 1])
     mean = rng.randint(10, 40, 2)
@@ -92,21 +94,21 @@ def line_model(data: Data) -> PCA:
     return PCA(1).fit(np.add(data.mean, np.outer([-1, 1], data.loadings)))
 
 
-def rebuilt(data: Data) -> np.ndarray:
+def reconstructed(data: Data) -> np.ndarray:
     model = line_model(data)
     return model.inverse_transform(model.transform([data.row]))[0]
 
 
-def shadow_working(data: Data) -> Document:
+def reconstruction_working(data: Data) -> Document:
     score = explain(line_model(data), data.row)
     step = (
         rf"{vector(data.mean)} {'-' if score.conclusion[0] < 0 else '+'} {decimal(abs(score.conclusion[0]))}"
     )
     return document(
         score,
-        Step("Step 4. Start at the mean, and walk the score along the component"),
+        Step("Step 4. Multiply the component by the score, and add the mean"),
         Formula(rf"{step} \cdot {vector(data.loadings)}"),
-        Text("That is {}.", vector(rebuilt(data))),
+        Text("The reconstructed row is {row}.", row=vector(reconstructed(data))),
     )
 
 
@@ -131,17 +133,24 @@ def choices_working(data: Data) -> Document:
     values, answer = np.array(data.eigenvalues), choices(data)
     totals = [[j + 1, value, f"{values[: j + 1].sum() / len(values):.1%}"] for j, value in enumerate(values)]
     return document(
-        Step("Step 1. Keep a running total, as a share of the eigenvalues' sum, {}", len(values)),
-        Table(["component", "eigenvalue", "running total"], totals),
-        Step("Step 2. Read off the answers"),
-        Text("Kaiser's rule keeps the eigenvalues above 1, and their count is {}.", answer["kaiser"]),
-        Text("The total first reaches {}% at component {}.", data.percent, answer["needed"]),
-        Text("The components after it hold the share {}.", decimal(answer["lost"])),
+        Step("Step 1. Divide each cumulative sum of eigenvalues by the total, {total}", total=len(values)),
+        Table([Text("component"), Text("eigenvalue"), Text("cumulative")], totals),
+        Step("Step 2. Find the answers in the table"),
+        Text(
+            "Kaiser's rule keeps the eigenvalues above 1, and their number is {count}.",
+            count=answer["kaiser"],
+        ),
+        Text(
+            "The cumulative proportion first reaches {percent}% at component {number}.",
+            percent=data.percent,
+            number=answer["needed"],
+        ),
+        Text("The later components explain the proportion {lost}.", lost=decimal(answer["lost"])),
     )
 
 
 def explained_shares(X: np.ndarray) -> np.ndarray:
-    """The share of the variance that each principal component of X explains, from the largest."""
+    """The proportion of the variance that each principal component of X explains, in decreasing order."""
     centred = X - X.mean(axis=0)
     eigenvalues = np.linalg.eigvalsh(centred.T @ centred / (len(X) - 1))[::-1]
     return eigenvalues / eigenvalues.sum()
@@ -202,7 +211,7 @@ EXERCISES = [
         solution=covariance,
         working=covariance_working,
         form=ListOf(ListOf(Number(decimals=2))),
-        labels=["variance of noise", "covariance, row 1", "covariance, row 2", "variance of heat"],
+        labels=["variance of noise", "covariance, row 1", "covariance, row 2", "variance of vibration"],
         mistakes={
             "The sums were divided by $n$: divide by $n - 1$.": lambda data: covariance(data) * 4 / 5,
             "These are the sums of squares and products: divide them by $n - 1$.": (
@@ -221,15 +230,15 @@ EXERCISES = [
         title="The first component",
         statement="""
             The table gives the marks of five invented students. From the **covariance** matrix, find the first
-            principal component. Report its `"share"` of the variance, from 0 to 1, and its `"loadings"`: a
-            vector of length 1, with theory first.
+            principal component. Report `"share"`, the proportion of the variance that it explains, from 0 to 1.
+            Report also its `"loadings"`, a vector of length 1, with theory first.
         """,
-        hint=r"Solve the quadratic, whose roots are exact. Put the larger into the first line of $Sw = \lambda w$.",
+        hint=r"Solve the quadratic equation. Substitute the larger root in the first equation of $Sw = \lambda w$.",
         generate=draw_with_exact_roots,
         solution=lambda data: leading(data.table),
         working=lambda data: explain(PCA().fit(data.table)),
         form=COMPONENT,
-        labels=["share", "first loading", "second loading"],
+        labels=["proportion of variance", "first loading", "second loading"],
         mistakes={
             "This is the second component: the first belongs to the larger eigenvalue.": (
                 lambda data: leading(data.table, j=1)
@@ -237,31 +246,31 @@ EXERCISES = [
             "This comes from the correlation matrix: do not standardise.": (
                 lambda data: leading(data.table, True)
             ),
-            r"The loadings are in the wrong order. Check them in the first line of $Sw = \lambda w$.": (
+            r"The loadings are in the wrong order. Check them in the first equation of $Sw = \lambda w$.": (
                 lambda data: leading(data.table) | {"loadings": PCA().fit(data.table).components_[0, ::-1]}
             ),
-            "A share compares variances: use the eigenvalues, not their square roots.": (
-                lambda data: share_of_deviations(data.table)
+            "The proportion compares variances. Use the eigenvalues, not their square roots.": (
+                lambda data: proportion_of_deviations(data.table)
             ),
         },
     ),
     ByHand(
         name="rebuild_a_row",
-        title="There and back",
+        title="Reconstructing a row",
         statement="""
             An invented table of two columns, not standardised, has the means `data.mean`, and its first
-            component is `data.loadings`. Rebuild the row `data.row` from its score on that component alone,
-            and give only the two rebuilt values.
+            component is `data.loadings`. Reconstruct the row `data.row` from its score on that component alone,
+            and give only the two reconstructed values.
         """,
-        hint="Subtract the mean on the way there, and add it on the way back.",
-        generate=draw_shadow,
-        solution=rebuilt,
-        working=shadow_working,
+        hint="Subtract the mean before you compute the score, and add it again at the end.",
+        generate=draw_projection,
+        solution=reconstructed,
+        working=reconstruction_working,
         form=ListOf(Number(decimals=2)),
         labels=["first column", "second column"],
         mistakes={
-            "This is still centred: add the means back.": lambda data: rebuilt(data) - data.mean,
-            "The score was taken from the row as it is: subtract the means first.": (
+            "This is still centred: add the means back.": lambda data: reconstructed(data) - data.mean,
+            "The score was computed from a row that was not centred. Subtract the means first.": (
                 lambda data: data.mean + np.dot(data.row, data.loadings) * np.array(data.loadings)
             ),
             "This projects onto a line through the origin. The component passes through the mean.": (
@@ -273,10 +282,10 @@ EXERCISES = [
         name="how_many",
         title="How many components?",
         statement="""
-            An invented correlation matrix has the eigenvalues `data.eigenvalues`. Report `"kaiser"`, how many
-            components Kaiser's rule keeps; `"needed"`, the fewest that explain at least `data.percent` per
-            cent of the variance; and `"lost"`, the share of the variance, from 0 to 1, that is lost by
-            keeping only those needed.
+            An invented correlation matrix has the eigenvalues `data.eigenvalues`. Report three values.
+            `"kaiser"` is the number of components that Kaiser's rule keeps. `"needed"` is the smallest number of
+            components that explain at least `data.percent` per cent of the variance. `"lost"` is the proportion
+            of the variance, from 0 to 1, that is lost when you keep only the needed components.
         """,
         hint="The total variance is the sum of the eigenvalues, which is the number of attributes.",
         generate=draw_eigenvalues,
@@ -284,13 +293,13 @@ EXERCISES = [
         working=choices_working,
         form=Record({"kaiser": Whole(), "needed": Whole(), "lost": Number(decimals=3)}),
         mistakes={
-            "This is the share kept: the share lost is 1 minus that.": (
+            "This is the proportion kept. Subtract it from 1 to get the proportion lost.": (
                 lambda data: choices(data) | {"lost": 1 - choices(data)["lost"]}
             ),
-            "This is the sum of the dropped eigenvalues: divide it by the sum of them all.": (
+            "This is the sum of the discarded eigenvalues. Divide it by the sum of all the eigenvalues.": (
                 lambda data: choices(data) | {"lost": choices(data)["lost"] * len(data.eigenvalues)}
             ),
-            "The components kept explain more than was asked: add up the eigenvalues that were really dropped.": (
+            "The components kept explain more than the target. Use the eigenvalues that are discarded.": (
                 lambda data: choices(data) | {"lost": 1 - data.percent / 100}
             ),
         },
@@ -298,24 +307,24 @@ EXERCISES = [
     Implement(
         name="explained_shares",
         only="practice",
-        title="The numbers behind a scree plot",
+        title="The proportions of variance",
         statement="""
-            `X` is an array with a row for each observation. Using its covariance matrix, return each principal
-            component's share of the variance, from 0 to 1, with the largest first.
+            `X` is an array with a row for each observation. Using its covariance matrix, return the proportion
+            of the variance that each principal component explains, from 0 to 1, in decreasing order.
         """,
-        hint="`np.linalg.eigvalsh` gives the eigenvalues of a symmetric matrix, from the smallest.",
+        hint="`np.linalg.eigvalsh` gives the eigenvalues of a symmetric matrix, in increasing order.",
         generate=draw_array,
         solution=explained_shares,
         form=ListOf(Number(decimals=4)),
         mistakes={
-            "The shares run from the smallest: reverse them.": lambda X: explained_shares(X)[::-1],
+            "The proportions are in increasing order. Reverse them.": lambda X: explained_shares(X)[::-1],
             "The columns were not centred: subtract their means first.": (
                 lambda X: np.linalg.eigvalsh(X.T @ X)[::-1] / (X**2).sum()
             ),
             "These are the eigenvalues: divide them by their sum.": (
                 lambda X: np.linalg.eigvalsh(np.cov(X.T))[::-1]
             ),
-            "These are the shares of the original columns. Use the matrix's eigenvalues, not its diagonal.": (
+            "These are the proportions of the original columns. Use the matrix's eigenvalues, not its diagonal.": (
                 lambda X: np.sort(X.var(axis=0))[::-1] / X.var(axis=0).sum()
             ),
         },
@@ -323,12 +332,12 @@ EXERCISES = [
     Implement(
         name="first_scores",
         only="handout",
-        title="One number for each row",
+        title="The scores on the first component",
         statement="""
             `X` is an array with a row for each observation. Using its covariance matrix, return each row's
             score on the first principal component. The scores have mean 0.
         """,
-        hint="`np.linalg.eigh` puts an eigenvector in each column, from the smallest eigenvalue.",
+        hint="`np.linalg.eigh` puts an eigenvector in each column, in increasing order of eigenvalue.",
         generate=draw_array,
         solution=first_scores,
         form=UpToSign(Number(decimals=4)),
@@ -344,11 +353,12 @@ EXERCISES = [
     ),
     Analyse(
         name="wine_component",
-        title="Five measurements, one number",
+        title="The first component of the wines",
         statement="""
             `data.wines` is your own sample of rows and columns of the wine data. With `PCA`, from
-            `dmlib.reduction`, find the first component of its **correlation** matrix. Report its `"share"` of the
-            variance, from 0 to 1, and its `"loadings"`, a vector of length 1 in the order of the columns.
+            `dmlib.reduction`, find the first component of its **correlation** matrix. Report `"share"`, the
+            proportion of the variance that it explains, from 0 to 1. Report also its `"loadings"`, a vector of
+            length 1 in the order of the columns.
         """,
         hint="Look at `standardize`, `explained_variance_ratio_` and `components_`.",
         generate=draw_columns,
@@ -358,7 +368,7 @@ EXERCISES = [
             "This comes from the covariance matrix: pass `standardize=True`.": (
                 lambda data: leading(data.wines)
             ),
-            "`PCA` took the correlation matrix for a table of five rows: give it the wines, with `standardize=True`.": (
+            "`PCA` treated the correlation matrix as a data table. Give it the wines, with `standardize=True`.": (
                 lambda data: leading(data.wines.corr())
             ),
             "This is the second component: Python counts from 0.": (
@@ -372,11 +382,11 @@ EXERCISES = [
     ),
     Analyse(
         name="cluster_the_scores",
-        title="Reduce, then cluster",
+        title="Clustering on two components",
         statement="""
             `data.wines` is your sample of the wine data. Find the scores on the first two components of the
-            correlation matrix. Cluster these scores, as they are, into three with Ward's linkage, and give
-            each wine's cluster.
+            correlation matrix. Without standardising these scores, form three clusters with Ward's linkage.
+            Give each wine's cluster.
         """,
         hint="`fit_transform` gives the scores, and `Agnes`, from `dmlib.clustering`, has `fit_predict`.",
         generate=lambda rng: sample_data(rng, wine().drop(columns="cultivar"), wines=50),
@@ -394,44 +404,44 @@ EXERCISES = [
     Explain(
         name="too_good",
         only="practice",
-        title="One component explains everything",
+        title="One component with almost all the variance",
         statement="""
             A colleague runs PCA on the covariance matrix of a table of aircraft: mass in kilograms, wingspan in
             metres, cruise Mach number and number of engines. PC1 explains over 99% of the variance, and she
             concludes that aircraft differ in only one way. What has happened, how can she confirm it, and what
             should she do?
         """,
-        hint="Guess the variance of each column. What would change if the mass were in tonnes?",
+        hint="Estimate the variance of each column. What would change if the mass were in tonnes?",
         model_answer="""
-            The variance of the mass, in kilograms squared, is enormously larger than the others, so PC1 is just
-            the mass and its share reflects the units. The loadings will confirm it: nearly 1 for mass and nearly
-            0 for the rest. She should standardise the columns, which means using the correlation matrix, and
-            look at the shares again.
+            The variance of the mass, in kilograms squared, is much larger than the other variances. So PC1 is
+            almost exactly the mass, and its proportion is an effect of the units. She can confirm this with the
+            loadings, which will be nearly 1 for the mass and nearly 0 for the other attributes. She should
+            standardise the columns, which means using the correlation matrix, and compute the proportions again.
         """,
         guide=[
-            "Traces the share to the units of the mass, and confirms it by PC1's loadings or the columns' variances.",
+            "Explains the proportion by the units of the mass, and checks PC1's loadings or the columns' variances.",
             "Proposes standardising, or the correlation matrix.",
         ],
     ),
     Explain(
         name="lost_groups",
         only="handout",
-        title="Where did the groups go?",
+        title="Groups lost in the reduction",
         statement="""
             Two machines make the same bolts, in many lengths, and one machine cuts a slightly deeper thread.
             An engineer measures six dimensions of each bolt, keeps the one component that explains 95% of the
-            variance, and clusters the scores. The clusters have nothing to do with the machines. Explain why,
+            variance, and clusters the scores. The clusters are not related to the machines. Explain why,
             and say what he should try.
         """,
         hint="What does PC1 measure here? Along which direction do the machines differ?",
         model_answer="""
-            PC1 follows the largest variance, which is the size of the bolt, and both machines make all sizes.
-            The difference between the machines lies along a direction of small variance, which he dropped: PCA
-            does not know which variation matters. He should plot the scores on the later components, and cluster
-            on those that show separate groups, or on the thread depth relative to the bolt's size.
+            PC1 is the direction of largest variance, which is the size of the bolt. Both machines make all sizes.
+            The machines differ in a direction of small variance, which he discarded. PCA does not use the
+            machines when it orders the directions. He should plot the scores on the later components, and
+            cluster on those that show separate groups. He could also use the thread depth relative to the size.
         """,
         guide=[
-            "Says that PC1 captures size, and that the machines differ along a dropped direction of low variance.",
+            "Says that PC1 measures size, and that the machines differ in a discarded direction of low variance.",
             "Proposes looking at or clustering on the later components, or on an attribute that removes size.",
         ],
     ),

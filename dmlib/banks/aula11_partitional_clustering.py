@@ -42,8 +42,8 @@ def as_towns(points: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame(points, NAMES, ["east", "north"])
 
 
-def clear_run(X: np.ndarray, centres: np.ndarray, margin: float = 1) -> list[Iteration]:
-    """The iterations from these centres, provided that no call is close and no cluster empties."""
+def run_without_ties(X: np.ndarray, centres: np.ndarray, margin: float = 1) -> list[Iteration]:
+    """The iterations from these centres, provided that no assignment is nearly tied and no cluster is empty."""
     steps = list(lloyd(X, centres))
     for step in steps:
         nearest, second = np.sort(cdist(step.centres, X, "sqeuclidean"), axis=0)[:2]
@@ -53,7 +53,7 @@ def clear_run(X: np.ndarray, centres: np.ndarray, margin: float = 1) -> list[Ite
 
 def draw_from_centres(rng: RandomState) -> Data:
     points, start = draw_towns(rng), np.sort(rng.choice(len(NAMES), 2, replace=False))
-    require(len(clear_run(points, points[start])) == 3)
+    require(len(run_without_ties(points, points[start])) == 3)
     return Data(towns=as_towns(points), start=[NAMES[i] for i in start])
 
 
@@ -61,7 +61,7 @@ def from_centres(data: Data) -> KMeans:
     return KMeans(2, init=data.towns.loc[data.start]).fit(data.towns)
 
 
-def plan(data: Data, iteration: int = -1, power: float = 1, divisor: int = 1) -> dict[str, Any]:
+def solution_at(data: Data, iteration: int = -1, power: float = 1, divisor: int = 1) -> dict[str, Any]:
     step = list(from_centres(data).iterations())[iteration]
     errors = squared_errors(data.towns.to_numpy(), step.means, step.labels)
     return {"clusters": step.labels, "cost": (errors**power).sum() / divisor}
@@ -69,7 +69,7 @@ def plan(data: Data, iteration: int = -1, power: float = 1, divisor: int = 1) ->
 
 def draw_from_partition(rng: RandomState) -> Data:
     points, partition = draw_towns(rng), rng.permutation([0, 0, 1, 1, 1, 1])
-    steps = clear_run(points, cluster_means(points, partition, 2))
+    steps = run_without_ties(points, cluster_means(points, partition, 2))
     require(len(steps) == 3 and (steps[0].labels != partition).any())
     return Data(towns=as_towns(points).assign(cluster=partition))
 
@@ -82,10 +82,16 @@ def first_iteration(data: Data) -> Iteration:
     return next(from_partition(data).iterations())
 
 
+def first_iteration_working(data: Data) -> Document:
+    blocks = explain(from_partition(data)).blocks
+    _, _, second_iteration, *_ = (i for i, block in enumerate(blocks) if isinstance(block, Step))
+    return document(blocks[:second_iteration])
+
+
 def draw_seeding(rng: RandomState) -> Data:
     first, second, town = map(str, rng.choice(NAMES, 3, replace=False))
     data = Data(towns=as_towns(draw_towns(rng)), centres=[first, second], town=town)
-    require(0.05 < chance(data, to_centres(data).min(axis=1)) < 0.9)
+    require(0.05 < probability(data, to_centres(data).min(axis=1)) < 0.9)
     return data
 
 
@@ -93,7 +99,7 @@ def to_centres(data: Data) -> np.ndarray:
     return cdist(data.towns, data.towns.loc[data.centres], "sqeuclidean")
 
 
-def chance(data: Data, weights: np.ndarray) -> float:
+def probability(data: Data, weights: np.ndarray) -> float:
     return weights[NAMES.index(data.town)] / weights.sum()
 
 
@@ -103,10 +109,10 @@ def seeding_working(data: Data) -> Document:
     return document(
         Step("Step 1. Each town's squared distance to the nearer centre"),
         Table(
-            ["town", *(f"to {c}" for c in data.centres), "nearer"],
+            [Text("town"), *(Text("to {centre}", centre=c) for c in data.centres), Text("smaller")],
             zip(NAMES, *squared.T, nearest, strict=True),
         ),
-        Step("Step 2. The share of town {} in the last column", data.town),
+        Step("Step 2. Divide the value of town {town} by the sum of the last column", town=data.town),
         Formula(rf"\frac{{{nearest[NAMES.index(data.town)]:.0f}}}{{{nearest.sum():.0f}}}"),
     )
 
@@ -115,11 +121,11 @@ def draw_delays(rng: RandomState) -> Data:
     minutes = np.cumsum(rng.randint([1, 1, 3, 1, 1, 3, 1], [6, 5, 10, 5, 5, 10, 5]))
     flights = pd.DataFrame({"delay": minutes, "cluster": [0, 0, 1, 1, 1, 2, 2]}, list("ABCDEFG"))
     data = Data(flights=flights, flight=str(rng.choice(list("CDE"))))
-    require(abs(flight_widths(data)["width"]) > 0.05)  # zero can be guessed, and hides a wrong sign
+    require(abs(flight_widths(data)["width"]) > 0.05)  # zero can be guessed, and would not show a wrong sign
     return data
 
 
-def gaps(data: Data) -> tuple[pd.Series, Any]:
+def flight_distances(data: Data) -> tuple[pd.Series, Any]:
     """The flight's distances to its own cluster, itself included, and to the others, grouped by cluster."""
     distance, cluster = (
         abs(data.flights["delay"] - data.flights["delay"][data.flight]),
@@ -137,13 +143,16 @@ def flight_widths(data: Data) -> pd.Series:
 
 
 def silhouette_working(data: Data) -> Document:
-    (own, others), row = gaps(data), flight_widths(data)
-    groups = [("its own", own.drop(data.flight)), *others]
+    (own, others), row = flight_distances(data), flight_widths(data)
+    groups = [(Text("its own"), own.drop(data.flight)), *others]
     a, b = decimal(row["a"]), decimal(row["b"])
     return document(
-        Step("Step 1. The distances from flight {} to the other flights", data.flight),
-        Table(["cluster", "distances", "mean"], [[c, ", ".join(map(str, d)), d.mean()] for c, d in groups]),
-        Step("Step 2. $a$ is the first mean, and $b$ the smaller of the other two"),
+        Step("Step 1. The distances from flight {flight} to the other flights", flight=data.flight),
+        Table(
+            [Text("cluster"), Text("distances"), Text("mean")],
+            [[c, ", ".join(map(str, d)), d.mean()] for c, d in groups],
+        ),
+        Step("Step 2. $a$ is the first mean, and $b$ is the smaller of the other two"),
         Formula(rf"s = \frac{{{b} - {a}}}{{\max({a}, {b})}} = {decimal(row['width'])}"),
     )
 
@@ -157,12 +166,12 @@ def draw_roads(rng: RandomState) -> Data:
     return Data(roads=pd.DataFrame(D.astype(int), NAMES, NAMES))
 
 
-def depots(data: Data) -> KMedoids:
+def fitted_pam(data: Data) -> KMedoids:
     return KMedoids(2, "precomputed").fit(data.roads)
 
 
 def after_one_swap(data: Data, built: Any = None) -> dict[str, Any]:
-    built = list(depots(data).moves())[1].medoids if built is None else list(built)
+    built = list(fitted_pam(data).moves())[1].medoids if built is None else list(built)
     costs = swap_costs(data.roads.to_numpy(float), built)
     leaves, enters = divmod(int(costs.argmin()), len(NAMES))
     return {
@@ -192,8 +201,8 @@ def partition_cost(X: np.ndarray, labels: np.ndarray) -> float:
 def draw_pixels(rng: RandomState) -> Data:
     (pixels,) = sample_rows(rng, landsat()[["green", "red", "nir1", "nir2"]], 150)
     X = pixels.to_numpy(float)
-    clear_run(X, X[:4], margin=1e-6)
-    clear_run(X, X[4:8], margin=1e-6)
+    run_without_ties(X, X[:4], margin=1e-6)
+    run_without_ties(X, X[4:8], margin=1e-6)
     return Data(pixels=pixels)
 
 
@@ -234,25 +243,26 @@ EXERCISES = [
         title="Two bases for six towns",
         statement="""
             Run k-means with $k = 2$ on these invented towns, starting with the centres at the two towns
-            `data.start`. Go on until no town changes cluster. Give the final `"clusters"` of A to F, and the
+            `data.start`. Continue until no town changes cluster. Give the final `"clusters"` of A to F, and the
             `"cost"` $W$: the sum of the squared Euclidean distances from the towns to their centres.
         """,
         hint="Assign all six towns, then move both centres to the means, and assign again. Do not take square roots.",
         generate=draw_from_centres,
         solution=lambda data: {"clusters": from_centres(data).labels_, "cost": from_centres(data).inertia_},
         working=lambda data: document(
-            explain(from_centres(data)), Text("The clusters' names do not matter: below, A's is called 0.")
+            explain(from_centres(data)),
+            Text("The clusters' numbers are arbitrary. In the answer below, A is in cluster 0."),
         ),
         form=Record({"clusters": Partition(), "cost": Number(decimals=1)}),
         mistakes={
-            "This is the result of the first iteration. With the new centres, some town changes cluster: go on.": (
-                lambda data: plan(data, iteration=0)
+            "This is only the first iteration. With the new centres, some town changes cluster, so continue.": (
+                lambda data: solution_at(data, iteration=0)
             ),
-            "The clusters are right, but this cost adds up the distances: add their squares.": (
-                lambda data: plan(data, power=0.5)
+            "The clusters are right, but this cost adds the distances: add their squares.": (
+                lambda data: solution_at(data, power=0.5)
             ),
             "The clusters are right, but $W$ is a sum: do not divide it by the number of towns.": (
-                lambda data: plan(data, divisor=len(NAMES))
+                lambda data: solution_at(data, divisor=len(NAMES))
             ),
         },
     ),
@@ -264,19 +274,17 @@ EXERCISES = [
             every town to the nearer of them (in Euclidean distance), and compute the means again. Stop there.
             Give these new means as (east, north), with cluster 0 first.
         """,
-        hint="Keep the centres still until all six towns have been assigned.",
+        hint="Do not move the centres until all six towns have been assigned.",
         generate=draw_from_partition,
         solution=lambda data: first_iteration(data).means,
-        working=lambda data: document(
-            explain(from_partition(data)), Text("The question stops at the means that end iteration 1.")
-        ),
+        working=first_iteration_working,
         form=ListOf(ListOf(Number(decimals=2))),
         labels=["cluster 0, east", "cluster 0, north", "cluster 1, east", "cluster 1, north"],
         mistakes={
             "These are the means of the starting partition: reassign the towns, and take the means again.": (
                 lambda data: first_iteration(data).centres
             ),
-            "This is where k-means ends. The question stops after the towns have been reassigned once.": (
+            "These are the final centres of k-means. The question stops after the towns have been reassigned once.": (
                 lambda data: from_partition(data).cluster_centers_
             ),
             "Each sum was divided by the old size of its cluster: count the towns again after they move.": (
@@ -296,24 +304,24 @@ EXERCISES = [
         """,
         hint="Each town's weight is its squared Euclidean distance to the nearer of the two centres.",
         generate=draw_seeding,
-        solution=lambda data: chance(data, to_centres(data).min(axis=1)),
+        solution=lambda data: probability(data, to_centres(data).min(axis=1)),
         working=seeding_working,
         form=Number(decimals=3),
         mistakes={
             "These weights are the distances: k-means++ uses their squares.": (
-                lambda data: chance(data, np.sqrt(to_centres(data).min(axis=1)))
+                lambda data: probability(data, np.sqrt(to_centres(data).min(axis=1)))
             ),
-            "This measures to the latest centre only: take the nearer of the two.": (
-                lambda data: chance(data, to_centres(data)[:, 1])
+            "This uses only the distance to the second centre. Use the nearer of the two centres.": (
+                lambda data: probability(data, to_centres(data)[:, 1])
             ),
             "This adds the squared distances to both centres: keep only the smaller.": (
-                lambda data: chance(data, to_centres(data).sum(axis=1))
+                lambda data: probability(data, to_centres(data).sum(axis=1))
             ),
         },
     ),
     ByHand(
         name="one_silhouette",
-        title="How well does this flight fit?",
+        title="The silhouette width of one row",
         statement="""
             Seven invented flights have been put in three clusters by their `delay`, in minutes. The distance
             between two flights is the absolute difference of their delays. What is the silhouette width of
@@ -325,41 +333,41 @@ EXERCISES = [
         working=silhouette_working,
         form=Number(decimals=2),
         mistakes={
-            "In $a$, the flight's zero distance to itself was counted: average over the other two only.": (
-                lambda data: width(gaps(data)[0].mean(), flight_widths(data)["b"])
+            "This value of $a$ includes the flight's distance to itself. Use only the other two flights.": (
+                lambda data: width(flight_distances(data)[0].mean(), flight_widths(data)["b"])
             ),
-            "$b$ is not the mean over all outsiders: take each other cluster's mean, and keep the smaller.": (
-                lambda data: width(flight_widths(data)["a"], gaps(data)[1].sum().sum() / 4)
+            "This $b$ is one mean over both other clusters. Compute a mean for each, and keep the smaller.": (
+                lambda data: width(flight_widths(data)["a"], flight_distances(data)[1].sum().sum() / 4)
             ),
-            "$b$ is not the distance to the nearest outsider: average over the whole of the nearest cluster.": (
-                lambda data: width(flight_widths(data)["a"], gaps(data)[1].min().min())
+            "This $b$ is the distance to one flight. Use the mean distance to all flights of the nearest cluster.": (
+                lambda data: width(flight_widths(data)["a"], flight_distances(data)[1].min().min())
             ),
         },
     ),
     ByHand(
         name="build_and_swap",
-        title="Two depots by PAM",
+        title="Two medoids by PAM",
         statement="""
             The matrix gives the road distances between six invented towns. Run PAM with $k = 2$. Give the two
             medoids that the build phase chooses (`"built"`), the two after the one best swap (`"swapped"`),
             and the `"cost"` after that swap: the sum of each town's distance to its nearer medoid.
         """,
-        hint="The first medoid has the least row sum. A pair costs the sum of the smaller entries of its two rows.",
+        hint="The first medoid has the smallest row sum. For the cost of a pair, add the smaller entry of each column.",
         generate=draw_roads,
         solution=after_one_swap,
-        working=lambda data: explain(depots(data)),
+        working=lambda data: explain(fitted_pam(data)),
         form=Record({"built": LETTERS, "swapped": LETTERS, "cost": Whole()}),
         mistakes={
-            "The second medoid is not the town with the second least row sum: price each one beside the first.": (
+            "Do not choose the second medoid by its row sum. Compute each town's cost with the first medoid.": (
                 lambda data: after_one_swap(data, np.argsort(data.roads.sum().to_numpy(), kind="stable")[:2])
             ),
             "The medoids are right, but this is the cost before the swap.": (
-                lambda data: after_one_swap(data) | {"cost": list(depots(data).moves())[1].cost}
+                lambda data: after_one_swap(data) | {"cost": list(fitted_pam(data).moves())[1].cost}
             ),
-            "The medoids are right, but PAM adds the distances as they are, without squaring them.": (
+            "The medoids are right, but PAM adds the distances without squaring them.": (
                 lambda data: (
                     after_one_swap(data)
-                    | {"cost": (data.roads.iloc[depots(data).medoid_indices_].min() ** 2).sum()}
+                    | {"cost": (data.roads.iloc[fitted_pam(data).medoid_indices_].min() ** 2).sum()}
                 )
             ),
         },
@@ -369,8 +377,8 @@ EXERCISES = [
         only="practice",
         title="The update step",
         statement="""
-            `X` is an array with one point a row, and the array `labels` gives each row's cluster, numbered from 0
-            with none empty. Return the new centres of k-means, one a row, in the order of the clusters' numbers.
+            `X` is an array with one point in each row, and `labels` gives each row's cluster, numbered from 0.
+            No cluster is empty. Return the new centres of k-means, with the centre of cluster `c` in row `c`.
         """,
         hint="`X[labels == c]` holds the rows of cluster `c`. Along which axis do you average?",
         generate=draw_labelled,
@@ -380,7 +388,7 @@ EXERCISES = [
             "These are the sums: divide each by the size of its cluster.": (
                 lambda X, labels: update_centres(X, labels) * np.bincount(labels)[:, None]
             ),
-            "The last cluster is missing: `range(labels.max())` stops one short.": (
+            "The last cluster is missing: `range(labels.max())` does not include the largest label.": (
                 lambda X, labels: update_centres(X, labels)[:-1]
             ),
             "The centres are in the order in which the clusters appear: put cluster 0 first.": (
@@ -393,7 +401,7 @@ EXERCISES = [
         only="handout",
         title="The cost of a partition",
         statement="""
-            `X` is an array with one point a row, and the array `labels` gives each row's cluster. Return $W$: the
+            `X` is an array with one point in each row, and the array `labels` gives each row's cluster. Return $W$: the
             sum, over all rows, of the squared Euclidean distance from the row to the mean of its cluster.
         """,
         hint="Take one cluster at a time, and subtract its mean, which has one value for each column.",
@@ -401,25 +409,25 @@ EXERCISES = [
         solution=partition_cost,
         form=Number(decimals=4),
         mistakes={
-            "This adds up the distances: add their squares.": (
+            "This adds the distances: add their squares.": (
                 lambda X, labels: np.linalg.norm(X - update_centres(X, labels)[labels], axis=1).sum()
             ),
             "This is the mean over the rows: $W$ is their sum.": (
                 lambda X, labels: partition_cost(X, labels) / len(X)
             ),
-            "Each cluster's mean was taken over all its cells: use `axis=0`, for one mean a column.": (
+            "Each cluster's mean was taken over all its cells: use `axis=0`, to get one mean for each column.": (
                 lambda X, labels: partition_cost(X.reshape(-1, 1), labels.repeat(X.shape[1]))
             ),
         },
     ),
     Analyse(
         name="two_starts",
-        title="Two starts, two answers",
+        title="Comparing two starts",
         statement="""
             `data.pixels` is your sample of the Landsat pixels. Without scaling them, fit `KMeans`, from
-            `dmlib.clustering`, with four clusters, twice: with rows 0 to 3 as the starting centres, and then with
-            rows 4 to 7. Report the two `"costs"` $W$, in that order, and the `"silhouette"` of the better of these
-            two runs, the one that restarts would keep.
+            `dmlib.clustering`, with four clusters. First use rows 0 to 3 as the starting centres, and then use
+            rows 4 to 7. Report the two `"costs"` $W$, in that order. Report also the `"silhouette"` of the better
+            run, which is the one that restarts would keep.
         """,
         hint="Pass `init=data.pixels.iloc[0:4]`. The cost is `inertia_`; `silhouette` takes the rows and `labels_`.",
         generate=draw_pixels,
@@ -427,7 +435,7 @@ EXERCISES = [
         form=Record({"costs": ListOf(Number(decimals=1)), "silhouette": Number(decimals=3)}),
         mistakes={
             "This silhouette belongs to the other run: restarts keep the lower cost.": with_the_worse_start,
-            "These come from standardised pixels. The bands share one scale: leave them as they are.": (
+            "These come from standardised pixels. The bands have the same scale, so do not standardise them.": (
                 lambda data: analyse_starts(Data(pixels=standardised(data.pixels)))
             ),
         },
@@ -451,7 +459,7 @@ EXERCISES = [
                     KMedoids(1, "gower").fit(data.applicants).dissimilarities_, "euclidean"
                 )
             ),
-            "Only the numeric columns were used: Gower takes the categories too.": (
+            "Only the numeric columns were used: Gower's dissimilarity also uses the categories.": (
                 lambda data: medoid_costs(data.applicants[["Age", "Income"]], "gower")
             ),
         },
@@ -459,20 +467,20 @@ EXERCISES = [
     Explain(
         name="lowest_cost",
         only="practice",
-        title="The lowest cost wins?",
+        title="Choosing k by the lowest cost",
         statement="""
             A colleague runs k-means once for each $k$ from 2 to 20, finds the lowest $W$ at $k = 20$, and reports
-            that the customers form twenty groups. Give two faults of this procedure, and say how to mend each.
+            that the customers form twenty groups. Give two faults of this procedure, and say how to correct each.
         """,
         hint="What would happen at $k = 21$? And with another seed?",
         model_answer="""
-            The best possible cost falls with every added centre, whatever the data, so the largest $k$ tried nearly
-            always wins. Look instead for an elbow or the highest silhouette, and ask how many groups can be used.
-            Also, a single run may end in a poor local optimum, so the costs are partly luck. Use several
-            k-means++ starts for each $k$, and keep the lowest cost.
+            The lowest possible cost decreases with every added centre, for any data. So the largest $k$ almost
+            always has the lowest cost. Look instead for an elbow or for the highest silhouette, and consider how
+            many groups are useful. Also, a single run may stop at a poor local optimum, so each cost depends on
+            the start. Use several k-means++ starts for each $k$, and keep the lowest cost.
         """,
         guide=[
-            "Says that the cost falls as k grows, and proposes the elbow, the silhouette or the purpose instead.",
+            "Says that the cost decreases as k increases, and proposes the elbow, the silhouette or the purpose.",
             "Says that one run may end in a local optimum, and proposes restarts.",
         ],
     ),
@@ -487,15 +495,15 @@ EXERCISES = [
         """,
         hint="How does a distant row enter the cost? What does the mean of manufacturers 1 and 3 describe?",
         model_answer="""
-            The cost squares each distance, so one distant row adds more to it than merging two real groups does, and
-            giving that row a centre is the cheapest plan. The value should be corrected before clustering. The codes
-            invent an order and distances, putting manufacturer 2 between the others, and their mean describes no
-            aircraft. k-medoids on Gower's dissimilarity asks only whether two manufacturers are the same, and uses real
-            aircraft as centres.
+            The cost squares each distance. One distant row therefore adds more to the cost than merging two real
+            groups does, so that row gets its own centre. The value should be corrected before clustering. The
+            codes create a false order and false distances, with manufacturer 2 between the others. Their mean
+            describes no aircraft. Gower's dissimilarity considers only whether two manufacturers are the same,
+            and k-medoids with it uses real aircraft as centres.
         """,
         guide=[
-            "Traces the lone cluster to squared distances, and corrects or removes the value.",
-            "Says that the codes invent an order or a mean, and proposes Gower with k-medoids, or 0/1 columns.",
+            "Explains the cluster of one aircraft by the squared distances, and corrects or removes the value.",
+            "Says that the codes create a false order or mean, and proposes Gower with k-medoids, or 0/1 columns.",
         ],
     ),
 ]

@@ -10,15 +10,16 @@ from matplotlib.patheffects import withStroke
 from dmlib.plots.labels import literal, panel_title
 from dmlib.plots.plane import label_axes, two_columns
 from dmlib.plots.style import GREY, INK, colour, figure, legend_beside, marker
+from dmlib.text.messages import message
 
 NOISE_GREY = "#888888"
 
 
 def mark_centres(ax: Axes, centres: Any) -> None:
-    """Draw each cluster's centre as a large cross in its colour, with a white rim to part it from its rows."""
-    rim = [withStroke(linewidth=4, foreground="white")]
+    """Draw each cluster's centre as a large cross in its colour, with a white outline."""
+    outline = [withStroke(linewidth=4, foreground="white")]
     for k, (x, y) in enumerate(np.asarray(centres)):
-        ax.scatter(x, y, s=150, marker="X", color=colour(k), ec=INK, lw=1.3, zorder=5, path_effects=rim)
+        ax.scatter(x, y, s=150, marker="X", color=colour(k), ec=INK, lw=1.3, zorder=5, path_effects=outline)
 
 
 def scatter_clusters(
@@ -34,7 +35,7 @@ def scatter_clusters(
     """The rows of a two-column table, with a colour and a shape for each cluster.
 
     The label -1 is noise, drawn as grey crosses; without ``labels``, all rows are grey dots. With ``equal``,
-    a unit is as long on one axis as on the other, so that distances look as a method sees them.
+    a unit is as long on one axis as on the other, so that the figure does not distort distances.
     """
     ax, table = ax or figure(), two_columns(X)
     (across, up), size = table.to_numpy(float).T, 60 if len(table) <= 40 else 14 if len(table) <= 700 else 8
@@ -43,7 +44,9 @@ def scatter_clusters(
     else:
         labels = np.asarray(labels)
         if (noise := labels == -1).any():
-            ax.scatter(across[noise], up[noise], s=size, color=NOISE_GREY, marker="x", lw=1, label="noise")
+            ax.scatter(
+                across[noise], up[noise], s=size, color=NOISE_GREY, marker="x", lw=1, label=message("noise")
+            )
         for position, label in enumerate(sorted(pd.unique(labels[~noise]))):
             k, rows = label if labels.dtype.kind in "iu" else position, labels == label
             ax.scatter(
@@ -56,5 +59,5 @@ def scatter_clusters(
     if equal:
         ax.set_aspect("equal")
     if legend:
-        legend_beside(ax, "cluster")
+        legend_beside(ax, message("cluster"))
     return ax

@@ -1,4 +1,4 @@
-"""Figures for finding, judging and describing a partition."""
+"""Figures for finding, evaluating and describing a partition."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -17,6 +17,8 @@ from dmlib.plots.labels import grow, letters_across, names_across, names_down, p
 from dmlib.plots.neighbours import name_rows
 from dmlib.plots.plane import mesh
 from dmlib.plots.style import GREY, INK, colour, figure, tint, write
+from dmlib.text.language import marked
+from dmlib.text.messages import message
 from dmlib.text.notation import significant
 from dmlib.validation import matrix
 
@@ -35,8 +37,8 @@ def spokes(ax: Axes, X: Any, labels: np.ndarray, centres: Any) -> None:
     ax.add_collection(LineCollection(list(ends), colors=[colour(c) for c in labels], lw=1.2, zorder=0.8))
 
 
-def _territories(ax: Axes, centres: np.ndarray) -> None:
-    """Tint each point of the plane with the colour of its nearest centre."""
+def _nearest_regions(ax: Axes, centres: np.ndarray) -> None:
+    """Shade each point of the plane with the colour of its nearest centre."""
     across, _, points = mesh(ax, 500)
     nearest = nearest_centre(points, centres).reshape(across.shape)
     tints = ListedColormap([tint(colour(c)) for c in range(len(centres))])
@@ -46,15 +48,28 @@ def _territories(ax: Axes, centres: np.ndarray) -> None:
 
 def _half_steps(model: KMeans) -> Iterator[tuple[np.ndarray | None, np.ndarray, np.ndarray, str]]:
     """The labels, the centres that gave them, the centres now, and a caption, after each half of an iteration."""
-    yield model.partition_, model.start_, model.start_, "The start."
+    yield model.partition_, model.start_, model.start_, message("These are the starting centres.")
     for number, step in enumerate(model.iterations(), 1):
+        if number == 1 and model.partition_ is None:
+            template = marked("Iteration {number}: assign each row to its nearest centre. W = {cost:.1f}.")
+        elif step.moved:
+            template = marked(
+                "Iteration {number}: assign. Rows that change cluster: {moved}. W = {cost:.1f}."
+            )
+        else:
+            template = marked("Iteration {number}: no row changes cluster, so k-means stops. W = {cost:.1f}.")
         cost = squared_errors(model.X_, step.centres, step.labels).sum()
-        news = f"Rows that change cluster: {step.moved}." if step.moved else "No row moves, so k-means stops."
-        news = news if number > 1 or model.partition_ is not None else "Each row joins its nearest centre."
-        yield step.labels, step.centres, step.centres, f"Iteration {number}, assign. {news} W = {cost:.1f}."
+        yield (
+            step.labels,
+            step.centres,
+            step.centres,
+            message(template, number=number, moved=step.moved, cost=cost),
+        )
         if step.moved:
-            caption = (
-                f"Iteration {number}, update. Each centre moves to its mean. W = {step.cost(model.X_):.1f}."
+            caption = message(
+                "Iteration {number}: update each centre to its cluster's mean. W = {cost:.1f}.",
+                number=number,
+                cost=step.cost(model.X_),
             )
             yield step.labels, step.centres, step.means, caption
 
@@ -67,7 +82,7 @@ def kmeans_steps(model: KMeans, title: str, alt: str) -> None:
         labels, before, centres, caption = frame
         ax = scatter_clusters(points, labels, centres=centres, title=title)
         if labels is not None:
-            _territories(ax, before)
+            _nearest_regions(ax, before)
         for old, new in zip(before, centres, strict=True):
             if (old != new).any():
                 ax.annotate(
@@ -87,24 +102,28 @@ def silhouette_bars(widths: pd.DataFrame, ax: Axes) -> None:
     ax.axvline(widths["width"].mean(), color=INK, ls="--", lw=1.2)
     ax.set_yticks(list(middles.values()), short(ax, middles, 16))
     ax.set(xlim=(min(-0.1, widths["width"].min()), 1), ylim=(top, -gap))
-    ax.set(xlabel="silhouette width", ylabel="cluster")
+    ax.set(xlabel=message("silhouette width"), ylabel=message("cluster"))
 
 
 def against_reference(observed: Mapping[int, float], references: pd.DataFrame, ax: Axes, title: str) -> None:
-    """The silhouette at each k, over the range that it has in reference tables: a row each, a column for each k."""
+    """The silhouette at each k, and its range in ``references``: a row for each table, a column for each k."""
     ks = list(observed)
-    ax.fill_between(ks, references.min(), references.max(), color=tint(GREY, 0.45), label="simulated twins")
-    ax.plot(ks, list(observed.values()), marker="o", label="real rows")
-    ax.set(xticks=ks, xlabel="clusters, k", ylabel="silhouette", title=panel_title(ax, title))
+    ax.fill_between(
+        ks, references.min(), references.max(), color=tint(GREY, 0.45), label=message("simulated reference")
+    )
+    ax.plot(ks, list(observed.values()), marker="o", label=message("real rows"))
+    ax.set(
+        xticks=ks, xlabel=message("clusters, k"), ylabel=message("silhouette"), title=panel_title(ax, title)
+    )
 
 
 def repainted(image: np.ndarray, palette: np.ndarray | None = None, labels: Any = None) -> None:
-    """A picture. Given a palette and each pixel's place in it, the picture in those colours, above their shares."""
-    picture, strip = figure(2, 1, height=4.1, height_ratios=[14, 1])
+    """An image. With a palette and each pixel's index in it, the image in those colours, above their frequencies."""
+    picture, strip = figure(2, 1, height=3.2, height_ratios=[14, 1])
     if palette is not None:
-        image, shares = palette[labels].reshape(image.shape), np.bincount(labels, minlength=len(palette))
+        image, counts = palette[labels].reshape(image.shape), np.bincount(labels, minlength=len(palette))
         order = palette.sum(axis=1).argsort()
-        strip.barh(0, shares[order], left=shares[order].cumsum() - shares[order], color=palette[order] / 255)
+        strip.barh(0, counts[order], left=counts[order].cumsum() - counts[order], color=palette[order] / 255)
     picture.imshow(image.round().astype(np.uint8), interpolation="nearest")
     picture.set_axis_off()
     strip.set_axis_off()
@@ -114,7 +133,7 @@ def heat_table(table: pd.DataFrame, title: str, style: str | None = None, height
     """A table with its cells shaded by size: in blue, or in red and blue if some are negative.
 
     ``style`` is a format such as ".1%". By default a number is rounded to three digits, but never in its whole part.
-    A table with more columns than fit across the page is turned, if it has fewer rows.
+    A table with more columns than fit across the page is transposed, if it has fewer rows.
     """
     if table.shape[1] > max(len(table), MOST_COLUMNS):
         table = table.T

@@ -1,4 +1,4 @@
-"""k-means on the board: the table of squared distances and the new means, at each iteration."""
+"""The worked solution of k-means: the squared distances and the new means, at each iteration."""
 
 from collections.abc import Iterator
 
@@ -20,7 +20,7 @@ MOST_ITERATIONS = 6
 
 
 def _centres(model: KMeans, centres: np.ndarray, labels: np.ndarray | None) -> Iterator[Block]:
-    """A line for each centre, with the rows that it is the mean of, or with their number."""
+    """A line for each centre, with the names of its cluster's rows, or with their number."""
     small = len(model.X_) <= MOST_ROWS
 
     def members(c: int) -> list[object]:
@@ -30,21 +30,33 @@ def _centres(model: KMeans, centres: np.ndarray, labels: np.ndarray | None) -> I
         return [", ".join(str(model.row_names_[i]) for i in rows) if small else len(rows)]
 
     yield Table(
-        ["cluster", *["rows"] * (labels is not None), *(f.name for f in features_of(model)[:MOST_COLUMNS])],
+        [
+            Text("cluster"),
+            *[Text("rows")] * (labels is not None),
+            *(f.name for f in features_of(model)[:MOST_COLUMNS]),
+        ],
         [
             [c, *members(c), *map(significant, m[:MOST_COLUMNS])]
             for c, m in enumerate(in_units(model, centres[:MOST_CLUSTERS]))
         ],
     )
     if len(centres) > MOST_CLUSTERS or model.n_features_in_ > MOST_COLUMNS:
-        yield Text("The whole table has {} centres in {} attributes.", *centres.shape)
+        yield Text(
+            "Part of the table is omitted. Centres: {centres}. Attributes: {attributes}.",
+            centres=len(centres),
+            attributes=model.n_features_in_,
+        )
 
 
 def _start(model: KMeans) -> Iterator[Block]:
     if model.partition_ is not None:
         yield Step("Start: the means of the given partition")
     elif isinstance(model.init, str):
-        yield Step("Start: drawn centres ({}, best of {})", model.init, model.n_init)
+        yield Step(
+            "Start: the best of {count} sets of centres, drawn with init={method}",
+            count=model.n_init,
+            method=model.init,
+        )
     else:
         yield Step("Start: the given centres")
     yield from _centres(model, model.start_, model.partition_)
@@ -55,32 +67,35 @@ def _cost(model: KMeans, step: Iteration) -> str:
 
 
 def _iteration(model: KMeans, number: int, step: Iteration, before: np.ndarray | None) -> Iterator[Block]:
-    yield Step("Iteration {}: each row's squared distance to each centre", number)
+    yield Step("Iteration {number}: each row's squared distance to each centre", number=number)
     distances = cdist(model.X_, step.centres, "sqeuclidean")
     moved = np.zeros(len(distances), bool) if before is None else step.labels != before
     yield Table(
-        ["row", *(f"to {c}" for c in range(len(step.centres))), "cluster"],
+        [Text("row"), *(Text("to {centre}", centre=c) for c in range(len(step.centres))), Text("cluster")],
         [
-            [name, *map(significant, line), Text("**{}** (moves)", c) if moves else c]
+            [name, *map(significant, line), Text("**{cluster}** (moves)", cluster=c) if moves else c]
             for name, line, c, moves in zip(model.row_names_, distances, step.labels, moved, strict=True)
         ],
     )
     for i in np.flatnonzero(step.labels != nearest_centre(model.X_, step.centres)):
-        note = "Cluster {} would be empty, so it takes {}, the row furthest from its centre."
-        yield Text(note, step.labels[i], model.row_names_[i])
+        yield Text(
+            "Cluster {cluster} would be empty, so it takes {row}, the row farthest from its centre.",
+            cluster=step.labels[i],
+            row=model.row_names_[i],
+        )
     if step.moved:
-        yield Text("The centres move to the means, and the cost is $W$ = {}.", _cost(model, step))
+        yield Text("The centres move to the means, and the cost is $W$ = {cost}.", cost=_cost(model, step))
         yield from _centres(model, step.means, step.labels)
 
 
 def _summary(model: KMeans) -> Iterator[Block]:
-    yield Step("Each iteration sends the rows to the nearest centre, and the centres to the means")
+    yield Step("Each iteration assigns the rows to the nearest centre, and moves the centres to the means")
     lines = [
         [number, step.moved, _cost(model, step)]
         for number, step in enumerate(model.iterations(), 1)
         if number <= MOST_ITERATIONS or number == model.n_iter_
     ]
-    yield Table(["iteration", "rows that move", Text("cost $W$")], lines)
+    yield Table([Text("iteration"), Text("rows that move"), Text("cost $W$")], lines)
     yield from _centres(model, model.cluster_centers_, model.labels_)
 
 
@@ -92,27 +107,27 @@ def _fit(model: KMeans) -> Document:
         if small:
             blocks += _iteration(model, number, step, before)
         before = step.labels
-    end = (
-        "Rows are still moving, but max_iter ends the run" if step.moved else "No row moves, so k-means stops"
-    )
-    return document(
-        blocks,
-        [] if small else _summary(model),
-        Text(end + ", with cost $W$ = **{}**.", _cost(model, step)),
-        conclusion=step.labels.tolist(),
-    )
+    cost = _cost(model, step)
+    if step.moved:
+        end = Text("Rows are still moving, but max_iter ends the run, with cost $W$ = **{cost}**.", cost=cost)
+    else:
+        end = Text("No row moves, so k-means stops, with cost $W$ = **{cost}**.", cost=cost)
+    return document(blocks, [] if small else _summary(model), end, conclusion=step.labels.tolist())
 
 
 @narrate_prediction.register
 def _prediction(model: KMeans, row: pd.DataFrame) -> Document:
-    winner = int(model.predict(row)[0])
+    cluster = int(model.predict(row)[0])
     distances = cdist(row.to_numpy(float), model.cluster_centers_, "sqeuclidean")[0]
     shown = np.sort(np.argsort(distances, kind="stable")[:MOST_CLUSTERS])
     return document(
-        Step("The squared distance to each of the {} nearest centres", len(shown)),
+        Step("The squared distance to each of the {count} nearest centres", count=len(shown)),
         Formula(r"\lVert x - m \rVert^2 = \sum_j (x_j - m_j)^2"),
-        Table(["cluster", "squared distance"], [[c, significant(distances[c])] for c in shown]),
+        Table([Text("cluster"), Text("squared distance")], [[c, significant(distances[c])] for c in shown]),
         _centres(model, model.cluster_centers_, None) if hasattr(model, "features_") else [],
-        Text("The nearest centre decides, the first if there is a tie: the cluster is **{}**.", winner),
-        conclusion=winner,
+        Text(
+            "We choose the nearest centre, or the first if there is a tie. The cluster is **{cluster}**.",
+            cluster=cluster,
+        ),
+        conclusion=cluster,
     )

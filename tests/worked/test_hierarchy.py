@@ -20,7 +20,7 @@ def test_average_linkage_on_the_five_objects():
     assert re.findall(r"Merge (\w+) and (\w+) at height ([\d.]+)", text) == merges
     assert "ab c d c 5.5 d 9.5 4 e 8.5 5 3" in text
     assert "ab (1 × 5.5 + 2 × 9) / 3 7.833" in text
-    assert text.endswith("leaves: ab; cde.") and "tied" not in text
+    assert text.endswith("gives these clusters: ab; cde.") and "tied" not in text
 
 
 @pytest.mark.parametrize("linkage", LINKAGES)
@@ -39,8 +39,11 @@ def test_a_tie_is_pointed_out():
 
 def test_diana_on_the_five_objects():
     text = words(Diana(metric="precomputed").fit(five_objects()))
-    assert "mean to the others 6.75 6 5 6.5 6.25 a has the largest mean" in text
-    assert "b 7.333 2 5.333 c 4.667 6 -1.333 d 5.333 10 -4.667 e 5.333 9 -3.667 b gains most" in text
+    assert "mean to the others 6.75 6 5 6.5 6.25 Row a has the largest mean" in text
+    assert (
+        "b 7.333 2 5.333 c 4.667 6 -1.333 d 5.333 10 -4.667 e 5.333 9 -3.667 Row b has the largest gain"
+        in text
+    )
     assert re.findall(r"parts are (\w+) and (\w+)", text) == [
         ("ab", "cde"),
         ("c", "de"),

@@ -12,7 +12,7 @@ SMALL = [[1, 2], [3, 6], [5, 4]]
 
 def test_from_covariance_to_scores():
     text = " ".join(str(explain(PCA().fit(SMALL))).split())
-    for part in ["mean 3 4", "x1 4 2 x2 2 4", "λ^2 - 8 λ + 12 = 0", "eigenvalue 6 2 share 75.0% 25.0%"]:
+    for part in ["mean 3 4", "x1 4 2 x2 2 4", "λ^2 - 8 λ + 12 = 0", "eigenvalue 6 2 proportion 75.0% 25.0%"]:
         assert part in text
     assert text.endswith("0 -2.828 0 1 1.414 -1.414 2 1.414 1.414")
 
@@ -34,8 +34,8 @@ def test_large_tables_are_cut_short_and_agree_with_the_model(X):
 
 def test_first_direction_is_solved_only_for_two_correlated_columns():
     marks = [[3, 5], [5, 7], [6, 7], [7, 9], [9, 7]]  # S = [[5, 2], [2, 2]], whose larger eigenvalue is 6
-    assert "= (2, 1): divide" in str(explain(PCA().fit(marks)))
-    assert "lies along" not in str(explain(PCA().fit([[-2, 0], [2, 0], [0, 1], [0, -1]])))
+    assert "= (2, 1). Divide" in str(explain(PCA().fit(marks)))
+    assert "is parallel to" not in str(explain(PCA().fit([[-2, 0], [2, 0], [0, 1], [0, -1]])))
 
 
 def test_the_quadratic_of_a_small_table_is_exact():

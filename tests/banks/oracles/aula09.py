@@ -14,7 +14,10 @@ SLIPS = {
         "without_ties(parcel_tree(data)).linkage_[:, 2] ** 2 / 2",
         "without_ties(parcel_tree(data)).linkage_[:, 2] ** 2 / 4",
     ),
-    "ward_height": ("gap = A.mean(axis=0) - B.mean(axis=0)", "gap = A.mean(axis=0) + B.mean(axis=0)"),
+    "ward_height": (
+        "difference = A.mean(axis=0) - B.mean(axis=0)",
+        "difference = A.mean(axis=0) + B.mean(axis=0)",
+    ),
 }
 
 

@@ -10,8 +10,8 @@ from sklearn.preprocessing import minmax_scale
 
 SLIPS = {
     "third_centre": (
-        "data: chance(data, to_centres(data).min(axis=1))",
-        "data: chance(data, to_centres(data).max(axis=1))",
+        "data: probability(data, to_centres(data).min(axis=1))",
+        "data: probability(data, to_centres(data).max(axis=1))",
     ),
     "two_starts": ("init=data.pixels.iloc[4:8]", "init=data.pixels.iloc[5:9]"),
 }
