@@ -10,7 +10,7 @@
 
   function shrink(result, room) {
     result.style.zoom = "";
-    const inner = result.querySelector("mjx-math") ?? result;
+    const inner = result.querySelector(":scope > mjx-math") ?? result;
     const width = Math.max(inner.scrollWidth, inner.getBoundingClientRect().width);
     const zoom = width > room + 1 ? 0.98 * room / width : 1;
     if (zoom < 1 && zoom >= SMALLEST) result.style.zoom = zoom;

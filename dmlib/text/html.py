@@ -22,6 +22,7 @@ def _mathml(latex: str, display: bool) -> str:
     latex = re.sub(
         r"\\[lr]([Vv])ert\b", lambda m: r"\|" if m[1] == "V" else "|", latex
     )  # these do not stretch
+    latex = re.sub(r"\\arg\s*\\(max|min)", r"\\operatorname{arg\1}", latex)
     try:
         mathml = str(convert(latex, display="block" if display else "inline"))
     except Exception:  # the converter has an exception class for each kind of LaTeX that it lacks
