@@ -1,6 +1,7 @@
 """The gettext catalogues: one for each page, and one for each part of ``dmlib``."""
 
 from collections.abc import Iterator
+from difflib import get_close_matches
 from pathlib import Path
 
 import polib
@@ -58,8 +59,6 @@ def wanted() -> Iterator[tuple[Path, list[tuple[str, str]]]]:
 
 def updated(path: Path, texts: list[tuple[str, str]], elsewhere: dict[str, polib.POEntry]) -> polib.POFile:
     """A catalogue with exactly these texts. One that was edited keeps its old translation, marked fuzzy."""
-    from difflib import get_close_matches
-
     old = {(entry.msgid, entry.msgctxt or ""): entry for entry in read(path)}
     present = {text for text, _ in texts}
     gone = [text for (text, line), entry in old.items() if text not in present and not line and entry.msgstr]

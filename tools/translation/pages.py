@@ -7,6 +7,7 @@ from collections.abc import Callable
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from dmlib.export.cells import read_cells
 from tools.translation import LANGUAGE, ROOT, Lookup
@@ -63,8 +64,6 @@ def _notebook(english: Notebook, lookup: Lookup) -> Notebook:
 
 def _glossary(source: str, lookup: Lookup) -> str:
     """The table of terms has both languages already. It gets the Portuguese first, and in Portuguese order."""
-    from unicodedata import normalize
-
     table = re.search(r"^\| English .*\n(.*\n)((?:\|.*\n)+)", source, re.M)
     assert table, "The glossary has no table of terms."
     rows = []

@@ -1,0 +1,14 @@
+// One of the scripts' own sentences in the site's language, with its named slots filled.
+const message = (template, slots = {}) =>
+  (MESSAGES[template] ?? template).replace(/\{(\w+)\}/g, (slot, name) => slots[name] ?? slot);
+
+const withoutAccents = text => text.normalize("NFD").replace(/\p{Mark}/gu, "");
+
+// The search treats a typed word as language.py treats the words of the pages. This runs before the search starts.
+document.addEventListener("DOMContentLoaded", () => {
+  if (typeof Stemmer === "undefined") return;
+  const stemmer = new Stemmer();
+  const stemWord = word =>
+    withoutAccents(stemmer.stemWord(withoutAccents(word).replace(/cao$/, "ção").replace(/coes$/, "ções")));
+  Stemmer = function () { this.stemWord = stemWord; };
+});
