@@ -22,6 +22,7 @@ latex:
 sphinx:
   local_extensions:
     downloads: book/_ext
+    language: book/_ext
     paper: book/_ext
     practice: book/_ext
     source: book/_ext
@@ -37,15 +38,20 @@ sphinx:
       - sphinx_design
       - sphinx.ext.autodoc
       - sphinx-mathjax-offline
+      - language
       - downloads
       - paper
       - practice
       - source
+    language: en
+    locale_dirs: [book/_locale]
+    templates_path: [book/_templates]
     html_static_path: [book/_static]
     html_css_files: [course.css, practice.css, api.css]
     html_js_files: [fit.js]
     html_theme_options:
       navbar_persistent: []  # without this the phone menu does not open
+      article_header_end: [other-edition, article-header-buttons]
       use_download_button: true
       use_fullscreen_button: false
       home_page_in_toc: true

@@ -67,16 +67,20 @@ def pass_on_alt_text(cell: nbformat.NotebookNode) -> None:
             cell.metadata["mystnb"] = {"image": {"alt": alt}}
 
 
-def refresh(book: nbformat.NotebookNode, path: Path) -> None:
-    resources = {"metadata": {"path": path.parent}}
+def run(book: nbformat.NotebookNode, folder: Path) -> None:
+    resources = {"metadata": {"path": folder}}
     NotebookClient(
         book, kernel_name="python3", record_timing=False, coalesce_streams=True, resources=resources
     ).execute()
     book.metadata = notebook([])["metadata"]  # nothing about the machine that ran it
     for cell in book.cells:
         pass_on_alt_text(cell)
-        if path.parent == LESSONS:
-            fold_drawing_code(cell)
+
+
+def refresh(book: nbformat.NotebookNode, path: Path) -> None:
+    run(book, path.parent)
+    for cell in book.cells if path.parent == LESSONS else []:
+        fold_drawing_code(cell)
     stored = path.read_text(encoding="utf-8") if path.exists() else ""
     text = with_stored_images(nbformat.writes(nbformat.from_dict(book)), stored)
     path.write_text(text + "\n", encoding="utf-8", newline="\n")

@@ -10,6 +10,8 @@ from dmlib.text.language import CATALOGUES
 from tools.translation import LANGUAGE, ROOT, Lookup, library, pages
 
 HEADER = {"Language": LANGUAGE, "MIME-Version": "1.0", "Content-Type": "text/plain; charset=UTF-8"}
+# In a folder that `dmlib start` made, dmlib is installed elsewhere, and its catalogues are left as they are.
+HAS_LIBRARY = CATALOGUES.resolve().is_relative_to(ROOT / "dmlib")
 
 
 def page_catalogue(page: str) -> Path:
@@ -50,7 +52,7 @@ def wanted() -> Iterator[tuple[Path, list[tuple[str, str]]]]:
     for page in pages.written_pages():
         yield page_catalogue(page), page_texts(page)
     homes: dict[str, Path] = {}
-    for file in library.sources():
+    for file in library.sources() if HAS_LIBRARY else []:
         for text in library.texts(file):
             homes.setdefault(text, library_catalogue(file))
     for path in dict.fromkeys(homes.values()):
@@ -77,7 +79,8 @@ def updated(path: Path, texts: list[tuple[str, str]], elsewhere: dict[str, polib
 
 
 def existing() -> list[Path]:
-    return sorted([*(ROOT / "locale" / LANGUAGE).rglob("*.po"), *(CATALOGUES / LANGUAGE).rglob("*.po")])
+    folders = [ROOT / "locale", *[CATALOGUES] * HAS_LIBRARY]
+    return sorted(path for folder in folders for path in (folder / LANGUAGE).rglob("*.po"))
 
 
 def all_updated() -> dict[Path, polib.POFile]:

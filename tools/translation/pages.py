@@ -19,7 +19,7 @@ Notebook = dict[str, Any]
 IN_ENGLISH_ONLY = ("book/api/", "book/contributing.md", "book/pt/")
 SETTINGS = ("_config.yml", "_toc.yml")
 SETTING = re.compile(
-    r"^(\s*(?:- )?(?:title|author|caption|search_bar_text|extra_footer|nb_code_prompt_\w+): )(.+)", re.M
+    r"^(\s*(?:- )?(?:title|author|caption|search_bar_text|extra_footer|tableofcontents|nb_code_prompt_\w+): )(.+)", re.M
 )
 USE_LANGUAGE = f'import dmlib\n\ndmlib.use_language("{LANGUAGE}")\n\n'
 
