@@ -19,7 +19,7 @@ jobs:
         with:
           python-version: "3.11"
           cache: pip
-      - run: make book
+      - run: make livro
         env:
           # With the commit, a notebook always installs the library that it was published with.
           DMLIB_REPOSITORY: ${{ github.server_url }}/${{ github.repository }}@${{ github.sha }}

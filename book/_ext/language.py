@@ -16,7 +16,9 @@ SCRIPT_MESSAGE = re.compile(r'\bmessage\(\s*("(?:[^"\\]|\\.)*")')
 
 
 def _without_accents(word: str) -> str:
-    return "".join(letter for letter in unicodedata.normalize("NFD", word) if not unicodedata.combining(letter))
+    return "".join(
+        letter for letter in unicodedata.normalize("NFD", word) if not unicodedata.combining(letter)
+    )
 
 
 class IgnoringAccents:

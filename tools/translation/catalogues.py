@@ -69,7 +69,9 @@ def updated(path: Path, texts: list[tuple[str, str]], elsewhere: dict[str, polib
         if (text, "") not in entries:
             entries[text, ""] = old.get((text, "")) or elsewhere.get(text) or polib.POEntry(msgid=text)
             if not entries[text, ""].msgstr and (similar := get_close_matches(text, gone, 1, 0.7)):
-                entries[text, ""] = polib.POEntry(msgid=text, msgstr=old[similar[0], ""].msgstr, flags=["fuzzy"])
+                entries[text, ""] = polib.POEntry(
+                    msgid=text, msgstr=old[similar[0], ""].msgstr, flags=["fuzzy"]
+                )
         if (text, line) in old:
             entries.setdefault((text, line), old[text, line])
     catalogue = polib.POFile(wrapwidth=0)

@@ -29,7 +29,9 @@ def fixed_parts(text: str) -> dict[str, Counter[str]]:
     """The parts of a text that are the same in every language, by kind."""
     if re.search(r"\\text|\\begin|\\frac", text) and "$" not in text and "<" not in text.replace(" < ", ""):
         text = f"${text}$"  # a displayed formula
-    maths = [re.sub(r"\s", "", WORDS_IN_MATHS.sub("", formula)) for formula in MATHS.findall(CODE.sub("", text))]
+    maths = [
+        re.sub(r"\s", "", WORDS_IN_MATHS.sub("", formula)) for formula in MATHS.findall(CODE.sub("", text))
+    ]
     words = MATHS.sub(" ", CODE.sub(" ", text))
     return {
         "maths": Counter(set(maths)),
@@ -53,7 +55,9 @@ def differences(english: str, portuguese: str) -> list[str]:
 
 def printed_text(cell: dict[str, Any]) -> str:
     """What a cell's outputs say, without the figures' alt text."""
-    texts = ("".join(o.get("text") or o.get("data", {}).get("text/plain", "")) for o in cell.get("outputs", []))
+    texts = (
+        "".join(o.get("text") or o.get("data", {}).get("text/plain", "")) for o in cell.get("outputs", [])
+    )
     return re.sub(r"^Figure: .*", "", "\n".join(texts), flags=re.M)
 
 
@@ -64,10 +68,14 @@ def printed_numbers(cell: dict[str, Any]) -> Counter[str]:
 
 def misspelt(texts: Iterable[str]) -> set[str]:
     """The words that neither hunspell's Brazilian dictionary nor the course's own list has."""
-    words = {word for text in texts for word in re.findall(r"[a-zà-ú]{3,}", NOT_PORTUGUESE.sub(" ", text), re.I)}
+    words = {
+        word for text in texts for word in re.findall(r"[a-zà-ú]{3,}", NOT_PORTUGUESE.sub(" ", text), re.I)
+    }
     known = set(KNOWN_WORDS.read_text(encoding="utf-8").split())
     asked = "\n".join(sorted(word for word in words if word.lower() not in known))
     command = ["hunspell", "-i", "utf-8", "-d", LANGUAGE, "-l"]
     environment = os.environ | {"LC_ALL": "C.UTF-8"}
-    found = subprocess.run(command, input=asked, capture_output=True, encoding="utf-8", check=True, env=environment)
+    found = subprocess.run(
+        command, input=asked, capture_output=True, encoding="utf-8", check=True, env=environment
+    )
     return set(found.stdout.split())

@@ -19,7 +19,10 @@ LINE_LENGTH = "88"  # as in lessons/.ruff.toml
 def _practice_sheets(language: str) -> Iterator[tuple[str, str]]:
     with speaking(language):
         for bank in map(load_bank, lesson_names()):
-            yield f"lessons/exercises/{bank.short_name}_exercises.ipynb", pages.as_text(practice_notebook(bank))
+            yield (
+                f"lessons/exercises/{bank.short_name}_exercises.ipynb",
+                pages.as_text(practice_notebook(bank)),
+            )
 
 
 def _formatted(texts: dict[str, str]) -> dict[str, str]:
@@ -36,7 +39,9 @@ def _formatted(texts: dict[str, str]) -> dict[str, str]:
 def edition() -> dict[str, str]:
     """The text of each translated page, by the path of the English one."""
     texts = {page: pages.translate(page, lookup_in(page_catalogue(page))) for page in pages.written_pages()}
-    english = {page: (ROOT / page).read_text(encoding="utf-8") for page in texts} | dict(_practice_sheets("en"))
+    english = {page: (ROOT / page).read_text(encoding="utf-8") for page in texts} | dict(
+        _practice_sheets("en")
+    )
     texts |= _formatted(texts) | dict(_practice_sheets(LANGUAGE))
     new_anchor = {
         (page, old): new
@@ -44,7 +49,9 @@ def edition() -> dict[str, str]:
         for old, new in zip(*(anchors(pages.prose(page, t[page])) for t in (english, texts)), strict=True)
     }
     return {
-        page: pages.relinked(page, text, lambda target, anchor: (target, new_anchor.get((target, anchor), anchor)))
+        page: pages.relinked(
+            page, text, lambda target, anchor: (target, new_anchor.get((target, anchor), anchor))
+        )
         for page, text in texts.items()
     }
 

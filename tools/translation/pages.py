@@ -19,7 +19,8 @@ Notebook = dict[str, Any]
 IN_ENGLISH_ONLY = ("book/api/", "book/contributing.md", "book/pt/")
 SETTINGS = ("_config.yml", "_toc.yml")
 SETTING = re.compile(
-    r"^(\s*(?:- )?(?:title|author|caption|search_bar_text|extra_footer|tableofcontents|nb_code_prompt_\w+): )(.+)", re.M
+    r"^(\s*(?:- )?(?:title|author|caption|search_bar_text|extra_footer|tableofcontents|nb_code_prompt_\w+): )(.+)",
+    re.M,
 )
 USE_LANGUAGE = f'import dmlib\n\ndmlib.use_language("{LANGUAGE}")\n\n'
 
@@ -56,7 +57,11 @@ def _notebook(english: Notebook, lookup: Lookup) -> Notebook:
         if cell["cell_type"] == "markdown":
             cell["source"] = translate_markdown(cell["source"], lookup)
         elif cell["cell_type"] == "code":
-            cell |= {"source": opening + translate_code(cell["source"], lookup), "outputs": [], "execution_count": None}
+            cell |= {
+                "source": opening + translate_code(cell["source"], lookup),
+                "outputs": [],
+                "execution_count": None,
+            }
             cell["metadata"].pop("mystnb", None)
             opening = ""
     return notebook
@@ -69,10 +74,12 @@ def _glossary(source: str, lookup: Lookup) -> str:
     rows = []
     for line in table[2].splitlines():
         english, portuguese, meaning, link = line[2:-2].split(" | ")
-        words, address = link[1:].split("]", 1)
-        rows.append(f"| {portuguese} | {english} | {lookup(meaning, '')} | [{lookup(words, '')}]{address} |\n")
+        link = re.sub(r"(?<=\[)[^\]]+", lambda words: lookup(words[0], ""), link)
+        rows.append(f"| {portuguese} | {english} | {lookup(meaning, '')} | {link} |\n")
     rows.sort(key=lambda row: normalize("NFD", row.casefold()).encode("ascii", "ignore"))
-    before, after = (translate_markdown(part, lookup) for part in (source[: table.start(2)], source[table.end() :]))
+    before, after = (
+        translate_markdown(part, lookup) for part in (source[: table.start(2)], source[table.end() :])
+    )
     return before + "".join(rows) + after
 
 
@@ -90,7 +97,9 @@ def prose(page: str, text: str) -> str:
     """All the Markdown of a page."""
     if not page.endswith(".ipynb"):
         return text
-    return "\n\n".join("".join(c["source"]) for c in json.loads(text)["cells"] if c["cell_type"] == "markdown")
+    return "\n\n".join(
+        "".join(c["source"]) for c in json.loads(text)["cells"] if c["cell_type"] == "markdown"
+    )
 
 
 def relinked(page: str, text: str, change: Callable[[str, str], tuple[str, str]], moved_to: str = "") -> str:

@@ -48,7 +48,9 @@ def with_outputs(page: str, text: str) -> str:
 
 def is_run(page: str) -> bool:
     """Whether the page is a notebook that the English site shows with its outputs."""
-    return page.endswith(".ipynb") and any(c.get("outputs") for c in pages.read_notebook(ROOT / page)["cells"])
+    return page.endswith(".ipynb") and any(
+        c.get("outputs") for c in pages.read_notebook(ROOT / page)["cells"]
+    )
 
 
 def write_tree(texts: dict[str, str]) -> None:
@@ -56,7 +58,9 @@ def write_tree(texts: dict[str, str]) -> None:
     notebooks = [page for page in texts if is_run(page)]
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     with ProcessPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
-        texts = texts | dict(zip(notebooks, pool.map(with_outputs, notebooks, map(texts.get, notebooks)), strict=True))
+        texts = texts | dict(
+            zip(notebooks, pool.map(with_outputs, notebooks, map(texts.get, notebooks)), strict=True)
+        )
     texts["_config.yml"] = texts["_config.yml"].replace("language: en", f"language: {LANGUAGE}")
     shutil.rmtree(TREE, ignore_errors=True)
     shutil.copytree(ROOT / "book", TREE / "book", ignore=shutil.ignore_patterns("pt", "__pycache__"))
