@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Iterable, Mapping
 from numbers import Real
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d,
 from dmlib.tables.dtypes import plain_column, plain_dtypes
 from dmlib.text.messages import message
 
-TableLike = pd.DataFrame | ArrayLike  # a DataFrame, a two-dimensional array or a list of rows
+TableLike: TypeAlias = pd.DataFrame | ArrayLike  # a DataFrame, a two-dimensional array or a list of rows
 
 NUMERIC_KINDS = set("biuf")  # NumPy's codes for booleans, integers, unsigned integers and floats
 # A text column with this many different numbers in it is a numeric column that was read wrongly.
