@@ -1,4 +1,4 @@
-"""Exercises on preparing data for clustering, and on judging the result."""
+"""Exercises on preparing data for clustering, and on evaluating the result."""
 
 from typing import Any
 
@@ -36,19 +36,19 @@ def distances(data: Data, power: int = 1) -> np.ndarray:
 
 
 def household_working(data: Data) -> Document:
-    rows = zip(["centre 0", "centre 1"], *differences(data).T, distances(data), strict=True)
+    rows = zip([0, 1], *differences(data).T, distances(data), strict=True)
     return document(
         Step("Divide each difference by its column's standard deviation, then square and add"),
         Text("The mean is subtracted from both rows, so it cancels in their difference."),
-        Table(["to", "visits", "dollars", "sum of squares"], rows),
+        Table([Text("centre"), Text("visits"), Text("dollars"), Text("sum of squares")], rows),
         Text(
-            "Centre {} is the nearer. In the original units it would be the other.",
-            distances(data).argmin(),
+            "Centre {centre} is nearer. In the original units, the other centre would be nearer.",
+            centre=distances(data).argmin(),
         ),
     )
 
 
-def draw_spending(rng: RandomState) -> Data:
+def draw_visits(rng: RandomState) -> Data:
     low, high = rng.randint(3, 9), rng.randint(10, 17)
     spread = rng.randint(-3, 4, 3)
     values = np.r_[low + rng.randint(1, 3) * np.array([-1, 1]), high + np.r_[spread, -spread.sum()]]
@@ -62,23 +62,23 @@ def deviations(data: Data) -> tuple[pd.Series, pd.Series]:
     return visits - visits.groupby(data.table["cluster"]).transform("mean"), visits - visits.mean()
 
 
-def scatters(data: Data, power: int = 2) -> tuple[float, float]:
+def sums_of_squares(data: Data, power: int = 2) -> tuple[float, float]:
     within, total = deviations(data)
     return (abs(within) ** power).sum(), (abs(total) ** power).sum()
 
 
 def between_unweighted(data: Data) -> float:
     means = data.table.groupby("cluster")["visits"].mean()
-    return ((means - data.table["visits"].mean()) ** 2).sum() / scatters(data)[1]
+    return ((means - data.table["visits"].mean()) ** 2).sum() / sums_of_squares(data)[1]
 
 
-def scatter_working(data: Data) -> Document:
-    (within, total), (W, T) = deviations(data), scatters(data)
-    rows = [*zip(data.table["visits"], within**2, total**2, strict=True), ("sum", W, T)]
+def variance_working(data: Data) -> Document:
+    (within, total), (W, T) = deviations(data), sums_of_squares(data)
+    rows = [*zip(data.table["visits"], within**2, total**2, strict=True), (Text("sum"), W, T)]
     return document(
         Step("Step 1. Square each value's distance to its cluster's mean, and to the overall mean"),
-        Table(["visits", "within", "total"], rows),
-        Step("Step 2. What is not within the clusters is between them"),
+        Table([Text("visits"), Text("within"), Text("total")], rows),
+        Step("Step 2. Subtract from 1 the proportion that is within the clusters"),
         Formula(rf"1 - \frac{{W}}{{T}} = 1 - \frac{{{decimal(W)}}}{{{decimal(T)}}} = {decimal(1 - W / T)}"),
     )
 
@@ -110,7 +110,7 @@ def draw_agreement(rng: RandomState) -> Data:
 
 
 def pair_counts(data: Data) -> list[int]:
-    """The pairs together in both partitions, in one class, in one cluster, and in all."""
+    """The numbers of pairs in the same cell, in the same class, in the same cluster, and in total."""
     counts = data.counts.to_numpy()
     groups = [counts, counts.sum(axis=1), counts.sum(axis=0), counts.sum()]
     return [int(np.sum(m * (m - 1) // 2)) for m in groups]
@@ -119,16 +119,20 @@ def pair_counts(data: Data) -> list[int]:
 def mistaken_indices(data: Data) -> dict[str, float]:
     S, S1, S2, N = pair_counts(data)
     E = S1 * S2 / N
-    return {"rand": 1 - (S1 + S2 - 2 * S) / N, "no chance": 2 * S / (S1 + S2), "top": 2 * (S - E) / (S1 + S2)}
+    return {
+        "rand": 1 - (S1 + S2 - 2 * S) / N,
+        "unadjusted": 2 * S / (S1 + S2),
+        "numerator": 2 * (S - E) / (S1 + S2),
+    }
 
 
 def ari_working(data: Data) -> Document:
     S, S1, S2, N = pair_counts(data)
     E = decimal(S1 * S2 / N)
     return document(
-        Step("Step 1. Count the pairs, $m(m - 1)/2$ in a group of $m$"),
+        Step("Step 1. Count the pairs. A group of $m$ rows has $m(m - 1)/2$ pairs"),
         Table(
-            ["from", "pairs"],
+            [Text("counted in"), Text("pairs")],
             [
                 [Text("the cells, $S$"), S],
                 [Text("the classes, $S_1$"), S1],
@@ -136,10 +140,11 @@ def ari_working(data: Data) -> Document:
                 [Text("all customers, $N$"), N],
             ],
         ),
-        Step("Step 2. Measure from what chance would give"),
+        Step("Step 2. Subtract $E$, the expected value of $S$ for shuffled labels"),
         Formula(rf"E = \frac{{{S1} \cdot {S2}}}{{{N}}} = {E}"),
         Formula(
-            rf"\text{{ARI}} = \frac{{{S} - {E}}}{{{decimal((S1 + S2) / 2)} - {E}}} = {decimal(table_ari(data))}"
+            rf"\begin{{aligned}} \mathrm{{ARI}} &= \frac{{{S} - {E}}}{{{decimal((S1 + S2) / 2)} - {E}}} \\"
+            rf" &= {decimal(table_ari(data))} \end{{aligned}}"
         ),
     )
 
@@ -150,7 +155,7 @@ def draw_partitions(rng: RandomState) -> tuple[list[int], list[int]]:
 
 
 def rand_index(first: list[int], second: list[int]) -> float:
-    """The share of the pairs of rows on which two partitions agree."""
+    """The proportion of the pairs of rows on which two partitions agree."""
     pairs = [(i, j) for i in range(len(first)) for j in range(i)]
     agreed = [(first[i] == first[j]) == (second[i] == second[j]) for i, j in pairs]
     return sum(agreed) / len(pairs)
@@ -190,9 +195,9 @@ def from_first_rows(table: pd.DataFrame) -> KMeans:
     return KMeans(3, init=table.iloc[:3]).fit(table)
 
 
-def segments(table: Any, judged_on: Any = None) -> dict[str, Any]:
+def segments(table: Any, evaluated_on: Any = None) -> dict[str, Any]:
     labels = from_first_rows(table).labels_
-    width = silhouette(table if judged_on is None else judged_on, labels)
+    width = silhouette(table if evaluated_on is None else evaluated_on, labels)
     return {"sizes": sorted(np.bincount(labels)), "silhouette": width}
 
 
@@ -222,11 +227,12 @@ def across_samples(data: Data) -> dict[str, float]:
 EXERCISES = [
     ByHand(
         name="scaled_distances",
-        title="Which segment is nearer?",
+        title="Distances after standardising",
         statement="""
             The invented table gives two segments' centres and a new household in the original units, and the
-            standard deviation (`sd`) of each column. The segments were found on standardised columns. On that scale,
-            give the household's **squared** Euclidean distances to centre 0 and to centre 1, in that order.
+            standard deviation (`sd`) of each column. The segments were found on standardised columns. On that
+            scale, give the household's **squared** Euclidean distances to centre 0 and to centre 1, in that
+            order.
         """,
         hint="You do not need the means: they cancel when you subtract one standardised row from another.",
         generate=draw_household,
@@ -235,7 +241,7 @@ EXERCISES = [
         form=ListOf(Number(decimals=2)),
         labels=["to centre 0", "to centre 1"],
         mistakes={
-            "These are in the original units, where dollars drown the visits: divide each difference by its `sd`.": (
+            "These are in the original units, so the dollars dominate. Divide each difference by its `sd`.": (
                 lambda data: distances(data, power=0)
             ),
             "The differences were divided by the variance before squaring: divide by the standard deviation.": (
@@ -248,23 +254,23 @@ EXERCISES = [
     ),
     ByHand(
         name="variance_explained",
-        title="How much do the clusters explain?",
+        title="The proportion of variance explained",
         statement="""
-            Six invented households are in two clusters. What share of the total sum of squares of `visits`, from
-            0 to 1, lies between the clusters?
+            Six invented households are in two clusters. What proportion of the total sum of squares of `visits`,
+            from 0 to 1, is between the clusters?
         """,
-        hint="Find $T$ around the overall mean, and $W$ around each cluster's own mean. All three means are whole.",
-        generate=draw_spending,
-        solution=lambda data: 1 - np.divide(*scatters(data)),
-        working=scatter_working,
+        hint="Find $T$ around the overall mean, and $W$ around each cluster's own mean. The means are integers.",
+        generate=draw_visits,
+        solution=lambda data: 1 - np.divide(*sums_of_squares(data)),
+        working=variance_working,
         form=Number(decimals=3),
         mistakes={
-            "This is $W/T$, the share within the clusters: subtract it from 1.": (
-                lambda data: np.divide(*scatters(data))
+            "This is $W/T$, the proportion within the clusters: subtract it from 1.": (
+                lambda data: np.divide(*sums_of_squares(data))
             ),
             "In $B$, each cluster counts once for each of its rows: multiply by its size.": between_unweighted,
-            "The deviations were added as they are: square them first.": (
-                lambda data: 1 - np.divide(*scatters(data, power=1))
+            "The deviations were not squared: square them before adding.": (
+                lambda data: 1 - np.divide(*sums_of_squares(data, power=1))
             ),
         },
     ),
@@ -272,10 +278,11 @@ EXERCISES = [
         name="purity",
         title="Purity",
         statement="""
-            Invented customers were put in four clusters, without looking at who later left. The table counts them.
+            Invented customers were put in four clusters, without using their class (stayed or left).
+            The table gives the counts.
             What is the purity of the clustering, from 0 to 1?
         """,
-        hint="Give each cluster the class that is commonest in it. What share of all the customers is then right?",
+        hint="Count the customers who belong to the most common class of their cluster.",
         generate=lambda rng: draw_counts(rng, 4, 40),
         solution=lambda data: data.counts.max().sum() / data.counts.to_numpy().sum(),
         working=purity_working,
@@ -284,32 +291,32 @@ EXERCISES = [
             "This takes the largest count of each class: take the largest of each cluster.": (
                 lambda data: data.counts.max(axis="columns").sum() / data.counts.to_numpy().sum()
             ),
-            "This averages the four clusters' purities equally: a larger cluster must count for more.": (
+            "This averages the four clusters' purities equally: weight each cluster by its size.": (
                 lambda data: (data.counts.max() / data.counts.sum()).mean()
             ),
         },
     ),
     ByHand(
         name="adjusted_rand",
-        title="Agreement beyond chance",
+        title="The adjusted Rand index",
         statement="""
             The table counts invented customers by class and by cluster. What is the adjusted Rand index between
-            the classes and the clusters? Keep four decimals in the steps on the way.
+            the classes and the clusters? Keep four decimals in the intermediate steps.
         """,
-        hint="A group of $m$ rows holds $m(m-1)/2$ pairs. Count them in the cells, rows, columns and total.",
+        hint="A group of $m$ rows has $m(m-1)/2$ pairs. Count them in the cells, rows, columns and total.",
         generate=draw_agreement,
         solution=table_ari,
         working=ari_working,
         form=Number(decimals=3),
         mistakes={
-            "This is the plain Rand index: adjust it for chance.": (
+            "This is the Rand index without the adjustment: use the formula with $E$.": (
                 lambda data: mistaken_indices(data)["rand"]
             ),
-            "The pairs expected by chance, $E$, are missing: subtract them above and below the line.": (
-                lambda data: mistaken_indices(data)["no chance"]
+            "The expected count $E$ is missing: subtract it in the numerator and in the denominator.": (
+                lambda data: mistaken_indices(data)["unadjusted"]
             ),
             "$E$ was subtracted in the numerator only: subtract it in the denominator too.": (
-                lambda data: mistaken_indices(data)["top"]
+                lambda data: mistaken_indices(data)["numerator"]
             ),
         },
     ),
@@ -318,10 +325,11 @@ EXERCISES = [
         only="practice",
         title="The Rand index",
         statement="""
-            `first` and `second` give a cluster for each of the same rows. Return the plain Rand index, from 0 to 1:
-            the share of the pairs of different rows that are together in both partitions, or apart in both.
+            `first` and `second` give a cluster for each of the same rows. Return the (unadjusted) Rand index,
+            from 0 to 1: the proportion of the pairs of different rows that are together in both partitions, or
+            apart in both.
         """,
-        hint="For each pair, ask each partition whether the two labels are equal. Then compare the two answers.",
+        hint="For each pair, check in each partition whether the labels are equal. Then compare the two results.",
         generate=draw_partitions,
         solution=rand_index,
         form=Number(decimals=4),
@@ -368,12 +376,12 @@ EXERCISES = [
     ),
     Analyse(
         name="own_segments",
-        title="Segment your own households",
+        title="Segmenting your own households",
         statement=r"""
-            `data.households` is your sample of the published retail data. Replace every value $x$ by $\log(1 + x)$,
-            and then standardise the three columns. Fit `KMeans`, from `dmlib.clustering`, with three clusters,
-            starting from the first three rows of the prepared table. Report the clusters' `"sizes"`, from smallest to
-            largest, and their `"silhouette"` on the prepared table.
+            `data.households` is your sample of the published retail data. Replace every value $x$ by
+            $\log(1 + x)$, and then standardise the three columns. Fit `KMeans`, from `dmlib.clustering`, with
+            three clusters, starting from the first three rows of the prepared table. Report the clusters'
+            `"sizes"`, from smallest to largest, and their `"silhouette"` on the prepared table.
         """,
         hint="`np.log1p` takes a whole table. If `Z` is the prepared table, pass `init=Z.iloc[:3]`.",
         generate=draw_households,
@@ -391,20 +399,20 @@ EXERCISES = [
     ),
     Analyse(
         name="two_samples",
-        title="Right, and repeatable?",
+        title="External validation and stability",
         statement="""
-            `data.first` and `data.second` are two samples of the Palmer penguins, already standardised. On the three
-            measurements of each, fit `KMeans` with three clusters, starting from that sample's first three rows.
-            Report two adjusted Rand indices, both on the birds of the **first** sample: `"external"`, between their
-            clusters and their species, and `"stability"`, between their clusters and those that the second
-            model gives them.
+            `data.first` and `data.second` are two samples of the Palmer penguins, already standardised. On the
+            three measurements of each, fit `KMeans` with three clusters, starting from that sample's first three
+            rows. Report two adjusted Rand indices, both on the penguins of the **first** sample: `"external"`,
+            between their clusters and their species, and `"stability"`, between their clusters and those that the
+            second model gives them.
         """,
-        hint="`adjusted_rand` is in `dmlib.clustering`. The second model places the first sample with `predict`.",
+        hint="`adjusted_rand` is in `dmlib.clustering`. Apply the second model to the first sample with `predict`.",
         generate=draw_birds,
         solution=analyse_birds,
         form=Record({"external": Number(decimals=3), "stability": Number(decimals=3)}),
         mistakes={
-            "This stability compares different birds: let both models place the same ones.": across_samples,
+            "This stability compares different penguins: apply both models to the first sample.": across_samples,
             "These are measured on the second sample: use the first.": (
                 lambda data: analyse_birds(Data(first=data.second, second=data.first))
             ),
@@ -413,44 +421,45 @@ EXERCISES = [
     Explain(
         name="significant_segments",
         only="practice",
-        title="Significantly different",
+        title="A significance test on clusters",
         statement="""
             A report clusters customers by income and age, tests whether mean income differs between the clusters,
-            finds a tiny p-value, and concludes that the customers fall into natural groups. What is wrong with the
+            finds a tiny p-value, and concludes that the customers form natural groups. What is wrong with the
             argument, and what would be better evidence?
         """,
-        hint="What would the same test say after k-means had cut up one Gaussian cloud?",
+        hint="What would this test give for k-means clusters of a sample from one Gaussian distribution?",
         model_answer="""
-            k-means chose the clusters so that their incomes and ages would differ, so the test would be significant
-            even for one cloud with no groups. It assumes groups that were fixed before the data were seen. Better
-            evidence is a silhouette well above that of simulated tables with no clusters, put through the same steps,
-            supported by stability under resampling and by differences in attributes that were not used.
+            k-means chose the clusters so that their incomes and ages would differ, so the test would be
+            significant even for data with no groups. The test assumes that the groups were defined before the
+            data were seen. Better evidence is a silhouette much higher than that of simulated reference data sets
+            (twins), clustered in the same way. Stability under resampling, and differences in attributes that
+            were not used, add support.
         """,
         guide=[
             "Says that the clusters were built from income, so a difference appears even when there are no groups.",
-            "Proposes a comparison with structureless data, or a check on attributes that were not used.",
+            "Proposes a comparison with data that have no groups, or a check on attributes that were not used.",
         ],
     ),
     Explain(
         name="higher_silhouette",
         only="handout",
-        title="The higher silhouette",
+        title="Comparing two silhouettes",
         statement="""
-            One analyst clusters airports by raw yearly passengers and number of runways, and gets a silhouette of 0.8,
-            with three giant airports in one cluster and all the rest in the other. Another takes logarithms,
-            standardises, and gets 0.3. The first says that the numbers settle which is better. Explain what drives
-            the first result, and how the choice should be made.
+            One analyst clusters airports by raw yearly passengers and number of runways, and gets a silhouette of
+            0.8, with three very large airports in one cluster and all the rest in the other. Another takes
+            logarithms, standardises, and gets 0.3. The first says that the higher silhouette is better. Explain
+            what causes the first result, and how the choice should be made.
         """,
-        hint="Which column decides the raw distances? Do the two silhouettes measure the same distances?",
+        hint="Which column dominates the raw distances? Do the two silhouettes measure the same distances?",
         model_answer="""
             Passengers vary by millions and runways by units, so the raw distance is the difference in passengers
-            alone. That column is skewed, and beside a few giants all other airports look tightly packed, which
-            gives a high silhouette. The two scores come from different distances and cannot be compared. Choose the
-            preparation by what should count as alike for the purpose, and then judge the clusters by their stability,
-            their sizes and their use.
+            alone. That column is skewed. Compared with a few very large airports, all the others are close
+            together, which gives a high silhouette. The two scores come from different distances and cannot be
+            compared. Choose the preparation by what "similar" should mean for the purpose. Then evaluate the
+            clusters by their stability, their sizes and their usefulness.
         """,
         guide=[
-            "Traces the first result to the scale of the passenger column, or to its few giants.",
+            "Attributes the first result to the scale of the passenger column, or to its few very large values.",
             "Says that silhouettes of different tables cannot be compared, and chooses by meaning or purpose.",
         ],
     ),

@@ -45,14 +45,18 @@ def rule_measures(data: Data, *, reverse: bool = False) -> dict[str, float]:
     return {name: rule[name] for name in ("support", "confidence", "lift")}
 
 
-def share(data: Data, items: list[str]) -> float:
+def support(data: Data, items: list[str]) -> float:
     return count(data.baskets, items) / len(data.baskets)
 
 
 def rule_working(data: Data) -> Document:
     return document(
         explain(Apriori(0.1).fit(data.baskets), data.body + data.head),
-        Text("Your rule is the row {} => {}.", format_itemset(data.body), format_itemset(data.head)),
+        Text(
+            "Your rule is the row {body} => {head}.",
+            body=format_itemset(data.body),
+            head=format_itemset(data.head),
+        ),
     )
 
 
@@ -77,10 +81,10 @@ def uncounted_triples(data: Data) -> list[tuple[str, ...]]:
 
 
 def draw_triples(rng: RandomState) -> Data:
-    """Four triples that make one candidate survive, and four more."""
-    survivor = sorted(rng.choice(list("ABCDEF"), 4, replace=False).tolist())
-    others = [triple for triple in combinations("ABCDEF", 3) if not set(triple) <= set(survivor)]
-    triples = [*combinations(survivor, 3), *(others[i] for i in rng.permutation(len(others))[:4])]
+    """The four triples of a candidate that is not pruned, and four other triples."""
+    kept = sorted(rng.choice(list("ABCDEF"), 4, replace=False).tolist())
+    others = [triple for triple in combinations("ABCDEF", 3) if not set(triple) <= set(kept)]
+    triples = [*combinations(kept, 3), *(others[i] for i in rng.permutation(len(others))[:4])]
     data = Data(L3=sorted(map(list, triples)))
     require(2 <= len(join_and_prune(data)["joined"]) <= 4)
     return data
@@ -99,15 +103,16 @@ def join_and_prune(data: Data, *, any_overlap: bool = False) -> dict[str, list[A
 def join_working(data: Data) -> Document:
     rows = []
     for c in join(map(tuple, data.L3)):
-        verdict = "kept: its four triples are all in L3"
+        verdict = Text("kept: its four triples are in L3")
         if not has_all_subsets(c, data):
-            verdict = f"pruned: {''.join(missing_subset(c, set(map(tuple, data.L3))))} is not in L3"
-        rows.append([f"{''.join(c[:3])} and {''.join(c[:2] + c[3:])}", "".join(c), verdict])
+            triple = "".join(missing_subset(c, set(map(tuple, data.L3))))
+            verdict = Text("pruned: {triple} is not in L3", triple=triple)
+        rows.append([f"{''.join(c[:3])}, {''.join(c[:2] + c[3:])}", "".join(c), verdict])
     return document(
         Text(
-            "Join the triples that have the same first two items. Then look for each candidate's other triples."
+            "Join the triples that have the same first two items. Then check each candidate's other triples."
         ),
-        Table(["join", "candidate", "verdict"], rows),
+        Table([Text("join"), Text("candidate"), Text("verdict")], rows),
     )
 
 
@@ -135,12 +140,16 @@ def summary_working(data: Data) -> Document:
     table, right, rows = mined(data).itemsets_, summaries(data), []
     counts = dict(zip(table["itemset"], table["count"], strict=True))
     for itemset, n in counts.items():
-        above = max((m for other, m in counts.items() if itemset < other), default="none")
-        kinds = " and ".join(kind for kind in right if itemset in right[kind])
-        rows.append([format_itemset(itemset), n, above, kinds or "neither"])
+        largest = max((m for other, m in counts.items() if itemset < other), default="–")
+        kind = Text("closed") if itemset in right["closed"] else Text("neither")
+        if itemset in right["maximal"]:
+            kind = Text("closed and maximal")
+        rows.append([format_itemset(itemset), n, largest, kind])
     return document(
-        Text("List the frequent itemsets. Compare each count with the largest among its frequent supersets."),
-        Table(["itemset", "count", "largest above it", "so it is"], rows),
+        Text(
+            "List the frequent itemsets. Compare each count with the largest count among its frequent supersets."
+        ),
+        Table([Text("itemset"), Text("count"), Text("largest"), Text("type")], rows),
     )
 
 
@@ -167,9 +176,9 @@ def frequent_pairs(baskets: list[list[str]], min_count: int) -> list[tuple[str, 
     return [(a, b) for a, b in pairs if sum(a in basket and b in basket for basket in baskets) >= min_count]
 
 
-def tallied_pairs(baskets: Iterable[Iterable[str]], min_count: int) -> list[tuple[str, str]]:
-    tally = Counter(pair for basket in baskets for pair in combinations(basket, 2))
-    return [(a, b) for (a, b), n in tally.items() if n >= min_count and a != b]
+def counted_pairs(baskets: Iterable[Iterable[str]], min_count: int) -> list[tuple[str, str]]:
+    counts = Counter(pair for basket in baskets for pair in combinations(basket, 2))
+    return [(a, b) for (a, b), n in counts.items() if n >= min_count and a != b]
 
 
 def draw_pairs_call(rng: RandomState) -> tuple[Any, ...]:
@@ -181,7 +190,7 @@ def draw_pairs_call(rng: RandomState) -> tuple[Any, ...]:
 
 @cache
 def common_goods() -> list[list[str]]:
-    """The published baskets, cut down to the 15 commonest categories, and without those left empty."""
+    """The published baskets, reduced to the 15 most common categories. Empty baskets are removed."""
     category = journey_items()["product_category"].str.lower().to_dict()
     baskets = [{category[item] for item in items} for items in journey_baskets()["item_ids"]]
     common = {name for name, _ in Counter(name for basket in baskets for name in basket).most_common(15)}
@@ -203,7 +212,7 @@ def analyse_receipts(data: Data) -> dict[str, float]:
     return {"itemsets": len(model.itemsets_), "rules": len(rules), "best_lift": rules["lift"].max()}
 
 
-def misread_receipts(data: Data, by: str = "lift", max_head: int | None = None) -> dict[str, float]:
+def mistaken_report(data: Data, by: str = "lift", max_head: int | None = None) -> dict[str, float]:
     model = Apriori(0.05).fit(data.lines.groupby("basket")["category"].agg(list))
     rules = model.rules(0.4, max_head=max_head)
     require(len(rules))
@@ -214,7 +223,7 @@ def misread_receipts(data: Data, by: str = "lift", max_head: int | None = None) 
     }
 
 
-def leaving_rules(table: pd.DataFrame) -> pd.DataFrame:
+def churn_rules(table: pd.DataFrame) -> pd.DataFrame:
     baskets = table_baskets(table, bins={"tenure": [12, 36]})
     rules = Apriori(0.05).fit(baskets).rules(0, head={"churn=Yes"}).sort_values("confidence", ascending=False)
     require(len(rules) > 1 and rules["confidence"].iloc[0] > rules["confidence"].iloc[1])
@@ -225,12 +234,12 @@ def draw_customers(rng: RandomState) -> Data:
     table = churn()[["internet_service", "payment_method", "tenure", "churn"]]
     mining, held_out = sample_rows(rng, table, 240, 240)
     data = Data(mining=mining, held_out=held_out)
-    body = leaving_rules(mining)["antecedent"].iloc[0]
+    body = churn_rules(mining)["antecedent"].iloc[0]
     require(sum(body <= row for row in table_baskets(held_out, bins={"tenure": [12, 36]})) >= 10)
     return data
 
 
-def analyse_leavers(data: Data) -> dict[str, float]:
+def analyse_cancellations(data: Data) -> dict[str, float]:
     from dmlib.association import Apriori, table_baskets
 
     cuts = {"tenure": [12, 36]}
@@ -238,17 +247,17 @@ def analyse_leavers(data: Data) -> dict[str, float]:
     rules = model.rules(min_confidence=0, head={"churn=Yes"})
     best = rules.loc[rules["confidence"].idxmax()]
     matching = [row for row in table_baskets(data.held_out, bins=cuts) if best["antecedent"] <= row]
-    left = sum("churn=Yes" in row for row in matching)
-    return {"mined": best["confidence"], "held_out": left / len(matching)}
+    cancelled = sum("churn=Yes" in row for row in matching)
+    return {"mined": best["confidence"], "held_out": cancelled / len(matching)}
 
 
 def best_of_each_sample(data: Data) -> dict[str, float]:
     samples = {"mined": data.mining, "held_out": data.held_out}
-    return {name: leaving_rules(rows)["confidence"].iloc[0] for name, rows in samples.items()}
+    return {name: churn_rules(rows)["confidence"].iloc[0] for name, rows in samples.items()}
 
 
 def held_out_support(data: Data) -> dict[str, float]:
-    best, rows = leaving_rules(data.mining).iloc[0], table_baskets(data.held_out, bins={"tenure": [12, 36]})
+    best, rows = churn_rules(data.mining).iloc[0], table_baskets(data.held_out, bins={"tenure": [12, 36]})
     whole = best["antecedent"] | best["consequent"]
     return {"mined": best["confidence"], "held_out": sum(whole <= row for row in rows) / len(rows)}
 
@@ -256,9 +265,9 @@ def held_out_support(data: Data) -> dict[str, float]:
 EXERCISES = [
     ByHand(
         name="measure_a_rule",
-        title="Three numbers for one rule",
+        title="Support, confidence and lift",
         statement="""
-            The `data.baskets` below are ten invented orders at a café, one to a line. Find the support and
+            The `data.baskets` below are ten invented orders at a café, one on each line. Find the support and
             the confidence, each from 0 to 1, and the lift of the rule `data.body` => `data.head`. Work in
             fractions, and round only at the end.
         """,
@@ -275,27 +284,27 @@ EXERCISES = [
                 lambda data: rule_measures(data, reverse=True)
             ),
             "This is the support of the body alone. A rule's support counts the baskets with body and head.": (
-                lambda data: rule_measures(data) | {"support": share(data, data.body)}
+                lambda data: rule_measures(data) | {"support": support(data, data.body)}
             ),
             "Lift divides the confidence by the support of the head, not of the body.": (
                 lambda data: (
-                    (right := rule_measures(data)) | {"lift": right["confidence"] / share(data, data.body)}
+                    (right := rule_measures(data)) | {"lift": right["confidence"] / support(data, data.body)}
                 )
             ),
-            "The support is a share: divide the count by the number of baskets.": (
+            "The support is a proportion: divide the count by the number of baskets.": (
                 lambda data: rule_measures(data) | {"support": count(data.baskets, data.body + data.head)}
             ),
         },
     ),
     ByHand(
         name="run_apriori",
-        title="Apriori on paper",
+        title="Apriori by hand",
         statement="""
             An itemset is frequent if it is in at least `data.min_count` of the invented `data.baskets`. Run
             Apriori, and give every frequent itemset that has **two or more** items. You may write each as one
             word, such as "AB" or "ABC".
         """,
-        hint="Count the items, then the pairs of frequent items. Join, prune, and count the triples that are left.",
+        hint="Count the items, then the pairs of frequent items. Join, prune, and count the remaining triples.",
         generate=draw_search,
         solution=lambda data: larger_itemsets(mined(data)),
         working=lambda data: explain(mined(data)),
@@ -304,36 +313,36 @@ EXERCISES = [
             "An itemset whose count equals the minimum is frequent too.": (
                 lambda data: larger_itemsets(mined(data, extra=1))
             ),
-            "These are the frequent pairs. Go on: join them into triples, and count those.": (
+            "These are the frequent pairs. Continue: join them into triples, and count the triples.": (
                 lambda data: list(mined(data).levels_[1])
             ),
             "A triple whose pairs are all frequent is only a candidate: count it in the baskets.": uncounted_triples,
-            "This is the last level alone. The frequent pairs belong in the answer too.": (
+            "These are only the largest itemsets. Include the frequent pairs too.": (
                 lambda data: list(mined(data).levels_[-1])
             ),
         },
     ),
     ByHand(
         name="join_and_prune",
-        title="Candidates without baskets",
+        title="Joining and pruning",
         statement="""
             The list `data.L3` has all the frequent itemsets with three items, each in alphabetical order.
             Give the candidates with four items that Apriori's join builds, as `"joined"`, and those of them
-            that are left after pruning, as `"kept"`. You may write each itemset as one word, such as "ABCD".
+            that remain after pruning, as `"kept"`. You may write each itemset as one word, such as "ABCD".
         """,
-        hint="Join two triples only if their first two items agree. A candidate has four triples to look up.",
+        hint="Join two triples only if their first two items are equal. Each candidate has four triples to check.",
         generate=draw_triples,
         solution=join_and_prune,
         working=join_working,
         form=Record({"joined": ITEMSETS, "kept": ITEMSETS}),
         mistakes={
-            "Sharing any two items is not enough for a join: the triples must share their first two.": (
+            "Two items in common are not enough for a join: the first two items must be equal.": (
                 lambda data: join_and_prune(data, any_overlap=True)
             ),
-            "Nothing was pruned. Look up all four triples of a candidate, not just the two that were joined.": (
+            "Nothing was pruned. Check all four triples of a candidate, not only the two that were joined.": (
                 lambda data: dict.fromkeys(["joined", "kept"], join_and_prune(data)["joined"])
             ),
-            "These are the candidates that pruning drops. Give those that it keeps.": lambda data: (
+            "These are the candidates that pruning removes. Give those that it keeps.": lambda data: (
                 (right := join_and_prune(data))
                 | {"kept": [c for c in right["joined"] if c not in right["kept"]]}
             ),
@@ -341,11 +350,11 @@ EXERCISES = [
     ),
     ByHand(
         name="closed_and_maximal",
-        title="Two summaries",
+        title="Closed and maximal itemsets",
         statement="""
             An itemset is frequent if it is in at least `data.min_count` of the invented `data.baskets`. Which
             frequent itemsets are closed, and which are maximal? You may write each itemset as one word, such
-            as "BC". Leave out the empty set.
+            as "BC". Do not include the empty set.
         """,
         hint="List the frequent itemsets with their counts. For each, look at those that have one item more.",
         generate=draw_summary,
@@ -368,20 +377,20 @@ EXERCISES = [
         title="The confidence of any rule",
         statement="""
             Each basket is a list of items, and so are `body` and `head`. Return the confidence of the rule
-            body => head. At least one basket holds the whole body.
+            body => head. At least one basket contains the whole body.
         """,
-        hint="`set(body) <= set(basket)` says whether a basket holds every item of the body.",
+        hint="`set(body) <= set(basket)` says whether a basket contains every item of the body.",
         generate=draw_confidence_call,
         solution=rule_confidence,
         form=Number(decimals=4),
         mistakes={
-            "This is the support: divide by the baskets that hold the body, not by all of them.": (
+            "This is the support: divide by the baskets that contain the body, not by all of them.": (
                 lambda baskets, body, head: count(baskets, body + head) / len(baskets)
             ),
             "This is the reverse rule: divide by the body's count, not the head's.": (
                 lambda baskets, body, head: rule_confidence(baskets, head, body)
             ),
-            "The numerator must count the baskets that hold the body as well as the head.": (
+            "The numerator must count the baskets that contain the body as well as the head.": (
                 lambda baskets, body, head: count(baskets, head) / count(baskets, body)
             ),
         },
@@ -395,7 +404,7 @@ EXERCISES = [
             than once. Return the pairs of different items that are together in at least `min_count` baskets,
             each once, as a tuple. The order of the pairs, and within a pair, does not matter.
         """,
-        hint="`sorted(set(basket))` removes the repeats and fixes the order.",
+        hint="`sorted(set(basket))` removes repeated items and sorts the others.",
         generate=draw_pairs_call,
         solution=frequent_pairs,
         form=ITEMSETS,
@@ -404,19 +413,19 @@ EXERCISES = [
                 lambda baskets, min_count: frequent_pairs(baskets, min_count + 1)
             ),
             "An item scanned twice is counted twice: turn each basket into a set first.": (
-                lambda baskets, min_count: tallied_pairs(map(sorted, baskets), min_count)
+                lambda baskets, min_count: counted_pairs(map(sorted, baskets), min_count)
             ),
-            "A before B and B before A are counted apart: sort each basket first.": (
-                lambda baskets, min_count: tallied_pairs(map(dict.fromkeys, baskets), min_count)
+            "A before B and B before A are counted separately: sort each basket first.": (
+                lambda baskets, min_count: counted_pairs(map(dict.fromkeys, baskets), min_count)
             ),
         },
     ),
     Analyse(
         name="mine_receipts",
-        title="Your own receipts",
+        title="Mining your own receipts",
         statement="""
-            `data.lines` is your sample of the published retail data, cut down to 15 categories, with one row for
-            each category in each basket. Gather the rows into baskets (pandas' `groupby` can do it), and mine them
+            `data.lines` is your sample of the published retail data, reduced to 15 categories, with one row for
+            each category in each basket. Group the rows into baskets (pandas' `groupby` can do it), and mine them
             with `Apriori`, from `dmlib.association`, at a minimum support of 5% and a minimum confidence of 40%.
             Report the number of frequent `"itemsets"` of all sizes, the number of `"rules"` with heads of any size,
             and the `"best_lift"`, the highest lift among those rules.
@@ -426,47 +435,48 @@ EXERCISES = [
         solution=analyse_receipts,
         form=Record({"itemsets": Whole(), "rules": Whole(), "best_lift": Number(decimals=2)}),
         mistakes={
-            "This is the lift of the most confident rule. Rank the rules by lift instead.": (
-                lambda data: misread_receipts(data, by="confidence")
+            "This is the lift of the rule with the highest confidence. Rank the rules by lift instead.": (
+                lambda data: mistaken_report(data, by="confidence")
             ),
-            "These are only the rules with one item in the head: leave `max_head` out.": (
-                lambda data: misread_receipts(data, max_head=1)
+            "These are only the rules with one item in the head: do not set `max_head`.": (
+                lambda data: mistaken_report(data, max_head=1)
             ),
         },
     ),
     Analyse(
         name="best_rule_held_out",
-        title="Does the best rule hold up?",
+        title="Testing the best rule",
         statement="""
-            `data.mining` and `data.held_out` are your own samples of IBM's fictional telephone customers.
-            Turn their rows into baskets with `table_baskets`, from `dmlib.association`, cutting `tenure` at
-            12 and 36 (a value on a cut goes to the interval above it). In `data.mining`, at a minimum support
-            of 5%, find the most confident rule whose head is exactly `churn=Yes`. Report that one rule's
-            confidence, from 0 to 1, in each sample: `"mined"` and `"held_out"`.
+            `data.mining` and `data.held_out` are your own samples of IBM's fictional telephone customers. Turn
+            their rows into baskets with `table_baskets`, from `dmlib.association`, dividing `tenure` at 12 and 36
+            (a value equal to a limit belongs to the interval above it). In `data.mining`, at a minimum support of
+            5%, consider the rules whose head is exactly `churn=Yes`, and find the one with the highest
+            confidence. Report that one rule's confidence, from 0 to 1, in each sample: `"mined"` and
+            `"held_out"`.
         """,
-        hint="Do not mine the second sample. Take its baskets that hold the rule's body, and count the leavers.",
+        hint="Do not mine the second sample. Among its rows that contain the body, count those that cancelled.",
         generate=draw_customers,
-        solution=analyse_leavers,
+        solution=analyse_cancellations,
         form=Record({"mined": Number(decimals=3), "held_out": Number(decimals=3)}),
         mistakes={
-            "This mines the held-out rows afresh: measure there the rule already chosen.": best_of_each_sample,
-            "The held-out number is the rule's support: divide by the rows that hold its body.": held_out_support,
+            "This chooses a new rule in `data.held_out`: measure the rule that you already chose.": best_of_each_sample,
+            "The second number is the rule's support: divide by the rows that contain its body.": held_out_support,
         },
     ),
     Explain(
         name="batteries_and_bread",
         only="practice",
-        title="Ninety per cent sure",
+        title="A rule with high confidence",
         statement="""
-            In an invented shop, 92% of all baskets hold bread. The manager finds the rule
+            In an invented shop, 92% of all baskets contain bread. The manager finds the rule
             batteries => bread [4%, 90%], and plans to discount batteries in order to sell more bread. What does
-            the rule really show? Would a lift of well above 1 have been enough to justify such a plan, and why?
+            the rule really show? Would a lift much higher than 1 have been enough to justify such a plan, and why?
         """,
-        hint="Compare the confidence with the share of all baskets that hold the head.",
+        hint="Compare the confidence with the proportion of all baskets that contain the head.",
         model_answer="""
-            The lift is 0.90 / 0.92, about 0.98: people who buy batteries take bread about as often as anyone
+            The lift is 0.90 / 0.92, about 0.98: people who buy batteries buy bread about as often as anyone
             else. The confidence is high only because bread is common. Even a high lift would show only that
-            the two are bought together. A third factor, such as a large weekly shop, could cause both, so the
+            the two are bought together. A third factor, such as the size of the basket, could cause both, so the
             discount would have to be tested in an experiment.
         """,
         guide=[
@@ -477,23 +487,23 @@ EXERCISES = [
     Explain(
         name="pruning_by_price",
         only="handout",
-        title="Which constraint can prune?",
+        title="Pruning with a constraint",
         statement="""
             One analyst wants the frequent itemsets whose prices add up to at most 100 reais, and another those
-            that add up to at least 100. Each plans to drop, at every pass of Apriori, the candidates that break
+            that add up to at least 100. Each plans to remove, at every pass of Apriori, the candidates that violate
             their constraint, so that these are never joined. All prices are positive. Whose result will be
             complete? Explain, and give a small example of what the other one loses.
         """,
         hint="What can happen to the total price when an item is added to an itemset?",
         model_answer="""
-            The first analyst's. Adding an item only raises the total, so every superset of an itemset that
-            costs more than 100 does too: the constraint is anti-monotone, and dropping that itemset loses
-            nothing. The second analyst would drop two items of 60 reais each in the first pass, and never
+            The first analyst's result is complete. Adding an item increases the total. If an itemset costs more
+            than 100, so does every superset. The constraint is anti-monotone, and removing that itemset loses
+            nothing. The second analyst would remove two items of 60 reais each in the first pass, and never
             build their pair, which costs 120 and may be frequent. That constraint must be applied afterwards.
         """,
         guide=[
-            "Says that 'at most' is safe, because every superset of an itemset that is too dear is too dear.",
-            "Gives an example in which itemsets below 100 combine into a wanted one that 'at least' would lose.",
+            "Says that 'at most' is safe, because every superset of an itemset above the limit is also above it.",
+            "Gives an example in which itemsets below 100 have a union above 100, which the second analyst loses.",
         ],
     ),
 ]

@@ -44,17 +44,17 @@ def draw_accidents(rng: RandomState) -> Data:
     eps = rng.randint(2, 5)
     gaps = rng.choice([1, 1, 2, eps, eps, eps + 2, 2 * eps + 1], 11)
     data = Data(table=named(km=gaps.cumsum()), eps=eps, min_samples=rng.randint(3, 5))
-    require(all(hot_spots(data).values()))
+    require(all(core_and_noise(data).values()))
     return data
 
 
-def hot_spots(data: Data, shorter: float = 0, more: int = 0) -> dict[str, list[str]]:
+def core_and_noise(data: Data, shorter: float = 0, more: int = 0) -> dict[str, list[str]]:
     kinds = DBSCAN(data.eps - shorter, data.min_samples + more).fit(data.table).kinds_
     return {kind: list(data.table.index[kinds == kind]) for kind in ("core", "noise")}
 
 
 def without_borders(data: Data) -> dict[str, list[str]]:
-    core = hot_spots(data)["core"]
+    core = core_and_noise(data)["core"]
     return {"core": core, "noise": list(data.table.index.drop(core))}
 
 
@@ -66,7 +66,7 @@ def draw_strikes(rng: RandomState) -> Data:
     return Data(table=named(east=east, north=north))
 
 
-def storms(data: Data, min_samples: int = 2) -> dict[str, Any]:
+def grid_result(data: Data, min_samples: int = 2) -> dict[str, Any]:
     model = GridClustering(4, min_samples).fit(data.table)
     return {"clusters": model.n_clusters_, "noise": list(data.table.index[model.labels_ == -1])}
 
@@ -76,7 +76,7 @@ def dense_cells(data: Data) -> np.ndarray:
 
 
 def draw_waits(rng: RandomState) -> Data:
-    """One wait is a minute past the midpoint of the means, where a wrong variance shows most."""
+    """One wait is a minute above the midpoint of the means, where a wrong variance has a large effect."""
     first = rng.randint(5, 16)
     others = rng.choice([-4, -3, -2, -1, 0, 1, 4, 5, 6, 7, 8], 3, replace=False)
     require(others.min() < 2)
@@ -88,9 +88,9 @@ def waits_model(data: Data, variance: float = 4) -> GaussianMixture:
     return GaussianMixture(2, [[mean] for mean in data.means], variance_init=variance).fit(data.table)
 
 
-def first_round(data: Data, variance: float = 4) -> dict[str, float]:
-    rounds = waits_model(data, variance).iterations()
-    _, after = next(rounds), next(rounds).mixture
+def first_iteration(data: Data, variance: float = 4) -> dict[str, float]:
+    iterations = waits_model(data, variance).iterations()
+    _, after = next(iterations), next(iterations).mixture
     return {"weight": after.weights[0], "mean": after.means[0, 0]}
 
 
@@ -102,14 +102,14 @@ def draw_masses(rng: RandomState) -> Data:
     return Data(grams=rng.permutation(masses).tolist(), critical=round(test.critical, 3))
 
 
-def judged(data: Data, statistic: float) -> dict[str, Any]:
+def verdict(data: Data, statistic: float) -> dict[str, Any]:
     return {"G": statistic, "outlier": "yes" if statistic > data.critical else "no"}
 
 
 def against_the_others(data: Data) -> dict[str, Any]:
     test = grubbs(data.grams)
     others = np.delete(data.grams, test.position)
-    return judged(data, abs(test.value - others.mean()) / others.std(ddof=1))
+    return verdict(data, abs(test.value - others.mean()) / others.std(ddof=1))
 
 
 def draw_payments(rng: RandomState) -> Data:
@@ -128,13 +128,25 @@ def far_payments(data: Data, shorter: float = 0, more: float = 0, k: int = 2) ->
 
 def payments_working(data: Data) -> Document:
     distances, answer = cdist(data.table, data.table), far_payments(data)
-    counts = data.table.assign(further=(distances > data.D).sum(axis=1), score=np.sort(distances)[:, 2])
+    rows = zip(
+        data.table.index,
+        data.table["reais"],
+        (distances > data.D).sum(axis=1),
+        np.sort(distances)[:, 2],
+        strict=True,
+    )
+    first, second = answer["strongest"]
     return document(
-        Step("Step 1. For each row, count the rows further than {}, and find its second nearest", data.D),
-        Table.of(counts, "row"),
-        Step("Step 2. Read off the answers"),
-        Text("An outlier needs 6 of the 8 rows to be further: {}.", ", ".join(answer["outliers"])),
-        Text("The highest scores are those of {} and {}.", *answer["strongest"]),
+        Step(
+            "Step 1. For each row, count the rows farther than {D}, and find the distance to its second nearest row",
+            D=data.D,
+        ),
+        Table([Text("row"), Text("reais"), Text("farther"), Text("score")], rows),
+        Step("Step 2. Read the answers from the table"),
+        Text(
+            "An outlier has a count of at least 6 of the 8 rows: {rows}.", rows=", ".join(answer["outliers"])
+        ),
+        Text("Rows {first} and {second} have the highest scores.", first=first, second=second),
     )
 
 
@@ -150,7 +162,7 @@ def m_step(x: np.ndarray, r: np.ndarray) -> list[float]:
     return [r.mean(), mean, (r * (x - mean) ** 2).sum() / r.sum()]
 
 
-def draw_shares(rng: RandomState) -> tuple[np.ndarray, np.ndarray]:
+def draw_responsibilities(rng: RandomState) -> tuple[np.ndarray, np.ndarray]:
     n = rng.randint(4, 8)
     return rng.choice(20, n, replace=False), rng.randint(3, 10, n) / 10
 
@@ -210,22 +222,22 @@ def analyse_batch(data: Data) -> list[int]:
 EXERCISES = [
     ByHand(
         name="accident_hot_spots",
-        title="Core, border or noise?",
+        title="Core, border and noise rows",
         statement="""
-            The table gives the kilometre of eleven invented accidents along one road. Apply DBSCAN with
+            The table gives the positions, in km, of eleven invented accidents along one road. Apply DBSCAN with
             radius `data.eps` and count `data.min_samples`. A neighbourhood includes the row itself and any
             row at exactly the radius. List the letters of the `"core"` rows, and those of the `"noise"`.
         """,
-        hint="Count each row's neighbourhood first. A row that is not core escapes noise if a core row is in it.",
+        hint="Count each row's neighbourhood first. A row is noise if its neighbourhood has no core row.",
         generate=draw_accidents,
-        solution=hot_spots,
+        solution=core_and_noise,
         working=lambda data: explain(DBSCAN(data.eps, data.min_samples).fit(data.table)),
         form=Record({"core": LETTERS, "noise": LETTERS}),
         mistakes={
-            "Your core rows have one neighbour too many: count the row itself, and accept a count of exactly "
-            "`min_samples`.": lambda data: hot_spots(data, more=1),
+            "This requires one neighbour too many: count the row itself, and accept a count of exactly "
+            "`min_samples`.": lambda data: core_and_noise(data, more=1),
             "A row at exactly the radius is inside the neighbourhood: count it.": (
-                lambda data: hot_spots(data, shorter=0.5)
+                lambda data: core_and_noise(data, shorter=0.5)
             ),
             "Not every other row is noise: one within the radius of a core row is a border row.": without_borders,
         },
@@ -234,59 +246,62 @@ EXERCISES = [
         name="storm_cells",
         title="Dense cells",
         statement="""
-            The table locates 16 invented lightning strikes on a square of 40 km by 40 km. Cut it into 4 by 4
-            equal cells. A cell is dense if it holds at least 2 strikes, and dense cells that touch, even at
-            a corner, belong to one cluster. Give the number of `"clusters"`, and the letters of the strikes
-            that are `"noise"`, being in no dense cell.
+            The table locates 16 invented lightning strikes on a square of 40 km by 40 km. Divide it into 4 by 4
+            equal cells. A cell is dense if it contains at least 2 strikes. Dense cells with a common side or
+            corner belong to the same cluster. Give the number of `"clusters"`, and the letters of the strikes
+            that are `"noise"`, which means that they are in no dense cell.
         """,
         hint="Draw the grid, with lines at 10, 20 and 30 km, and write each letter in its cell.",
         generate=draw_strikes,
-        solution=storms,
+        solution=grid_result,
         working=lambda data: document(
             explain(GridClustering(4, 2).fit(data.table)),
-            Text("The strikes that are alone in their cells are {}.", ", ".join(storms(data)["noise"])),
+            Text(
+                "The strikes that are alone in their cells are {rows}.",
+                rows=", ".join(grid_result(data)["noise"]),
+            ),
         ),
         form=Record({"clusters": Whole(), "noise": LETTERS}),
         weights={"clusters": 1, "noise": 2},
         mistakes={
-            "A cell with exactly 2 strikes is dense too.": lambda data: storms(data, min_samples=3),
-            "Cells that touch only at a corner belong together too: join them.": (
-                lambda data: storms(data) | {"clusters": ndimage.label(dense_cells(data))[1]}
+            "A cell with exactly 2 strikes is dense too.": lambda data: grid_result(data, min_samples=3),
+            "Dense cells with only a corner in common are adjacent too: join them.": (
+                lambda data: grid_result(data) | {"clusters": ndimage.label(dense_cells(data))[1]}
             ),
-            "This counts the dense cells. Join those that touch, and count the groups.": (
-                lambda data: storms(data) | {"clusters": dense_cells(data).sum()}
+            "This counts the dense cells. Join the adjacent ones, and count the groups.": (
+                lambda data: grid_result(data) | {"clusters": dense_cells(data).sum()}
             ),
         },
     ),
     ByHand(
         name="one_em_round",
-        title="One round of EM",
+        title="One iteration of EM",
         statement="""
             The table has four invented waiting times. A mixture of two Gaussians starts with the means
             `data.means`, equal weights, and **variance 4** in both components. Do one E step and one M step.
             Give the new `"weight"` and `"mean"` of the first component, the one with the lower mean.
             Keep four decimals in the responsibilities.
         """,
-        hint=r"The constants cancel, so each component scores $e^{-(x - \mu)^2 / 8}$. Divide by the sum of the two.",
+        hint=r"The constants cancel, leaving $e^{-(x - \mu)^2 / 8}$ for each component. Divide by the sum of the two.",
         generate=draw_waits,
-        solution=first_round,
+        solution=first_iteration,
         working=lambda data: document(
             explain(waits_model(data)), Text("The question stops at step 3, and asks for component 0.")
         ),
         form=Record({"weight": Number(decimals=2), "mean": Number(decimals=2)}),
         mistakes={
-            "This gives each row wholly to the nearer mean, as k-means does: share it by its responsibilities.": (
-                lambda data: first_round(data, variance=0.01)
+            "This assigns each row only to the nearer mean, as k-means does: weight it by its responsibilities.": (
+                lambda data: first_iteration(data, variance=0.01)
             ),
             r"The exponent divides by $2\sigma^2 = 8$. You divided by 4.": (
-                lambda data: first_round(data, variance=2)
+                lambda data: first_iteration(data, variance=2)
             ),
-            r"The exponent divides by $2\sigma^2 = 8$. You divided by 2, which suits a variance of 1.": (
-                lambda data: first_round(data, variance=1)
+            r"The exponent divides by $2\sigma^2 = 8$. You divided by 2, which is correct for a variance of 1.": (
+                lambda data: first_iteration(data, variance=1)
             ),
-            "4 is already the variance: do not square it.": lambda data: first_round(data, variance=16),
+            "4 is already the variance: do not square it.": lambda data: first_iteration(data, variance=16),
             "The mean divides by the sum of the component's responsibilities, not by the number of rows.": (
-                lambda data: (right := first_round(data)) | {"mean": right["mean"] * right["weight"]}
+                lambda data: (right := first_iteration(data)) | {"mean": right["mean"] * right["weight"]}
             ),
         },
     ),
@@ -298,31 +313,31 @@ EXERCISES = [
             with divisor $n - 1$ in the standard deviation. The two-sided critical value at level 0.05 is
             `data.critical`. Is the most extreme value an `"outlier"`?
         """,
-        hint="The mean is a whole number. The suspect may be on either side of it, and counts in the mean and in $s$.",
+        hint="The mean is an integer. The extreme value may be above or below it. Include it in the mean and in $s$.",
         generate=draw_masses,
-        solution=lambda data: judged(data, grubbs(data.grams).statistic),
+        solution=lambda data: verdict(data, grubbs(data.grams).statistic),
         working=lambda data: explain(grubbs(data.grams)),
         form=Record({"G": Number(decimals=2), "outlier": Label(["yes", "no"])}),
         weights={"G": 3, "outlier": 1},
         mistakes={
             "The variance was divided by $n$: divide by $n - 1$.": (
-                lambda data: judged(data, grubbs(data.grams).statistic * np.sqrt(6 / 5))
+                lambda data: verdict(data, grubbs(data.grams).statistic * np.sqrt(6 / 5))
             ),
             "This divides by the variance: take its square root first.": (
-                lambda data: judged(data, grubbs(data.grams).statistic / grubbs(data.grams).sd)
+                lambda data: verdict(data, grubbs(data.grams).statistic / grubbs(data.grams).sd)
             ),
-            "The suspect was left out of the mean and of $s$. The critical value assumes that it is in both.": (
+            "The extreme value was excluded from the mean and from $s$: include it in both.": (
                 against_the_others
             ),
         },
     ),
     ByHand(
         name="odd_payments",
-        title="Two definitions by distance",
+        title="Distance-based outliers",
         statement="""
             The table has eight invented payments. Under `"outliers"`, list the letters of the DB($p$, $D$)
-            outliers: at least a fraction `data.p` of all eight rows lie strictly further than `data.D` away.
-            Under `"strongest"`, give the two rows that are furthest from their second nearest other row, each
+            outliers: at least a proportion `data.p` of all eight rows are strictly farther than `data.D` away.
+            Under `"strongest"`, give the two rows that are farthest from their second nearest other row, each
             by its letter and with that distance.
         """,
         hint="The payments are sorted, so a row's two nearest are among the two above it and the two below.",
@@ -331,11 +346,11 @@ EXERCISES = [
         working=payments_working,
         form=Record({"outliers": LETTERS, "strongest": DictOf(Number(decimals=1))}),
         mistakes={
-            "A row at exactly $D$ is not further than $D$.": lambda data: far_payments(data, shorter=0.5),
-            "A fraction of exactly $p$ is enough: 6 rows of the 8.": (
+            "A row at exactly $D$ is not farther than $D$.": lambda data: far_payments(data, shorter=0.5),
+            "A proportion of exactly $p$ is enough: 6 rows of the 8.": (
                 lambda data: far_payments(data, more=0.1)
             ),
-            "These are distances to the nearest other row. A row is not its own neighbour: go one further.": (
+            "These are distances to the nearest other row. Use the second nearest, without counting the row itself.": (
                 lambda data: far_payments(data, k=1)
             ),
         },
@@ -343,9 +358,9 @@ EXERCISES = [
     Implement(
         name="core_rows",
         only="practice",
-        title="Find the core rows",
+        title="Finding the core rows",
         statement="""
-            `X` is an array with one point a row. Return the positions of the rows that have at least
+            `X` is an array with one point in each row. Return the positions of the rows that have at least
             `min_samples` rows, themselves included, at a Euclidean distance of `eps` or less.
         """,
         hint="Build the matrix of distances, compare it with `eps`, and add up each row of the result.",
@@ -357,7 +372,7 @@ EXERCISES = [
         solution=core_rows,
         form=SetOf(Whole()),
         mistakes={
-            "This asks for one row too many: count the row itself, and accept exactly `min_samples`.": (
+            "This requires one row too many: count the row itself, and accept exactly `min_samples`.": (
                 lambda X, eps, m: core_rows(X, eps, m + 1)
             ),
             "A row at exactly `eps` is a neighbour: compare with `<=`.": (
@@ -373,15 +388,15 @@ EXERCISES = [
         only="handout",
         title="The M step",
         statement="""
-            The array `x` holds the values of one attribute, and the array `r` one component's responsibility
+            The array `x` contains the values of one attribute, and the array `r` one component's responsibility
             for each. Return the list of that component's weight, mean and variance after EM's M step.
         """,
-        hint="The component has `r.sum()` rows in all. Measure the variance around the new mean.",
-        generate=draw_shares,
+        hint="The value of $n_c$ is `r.sum()`. Compute the variance around the new mean.",
+        generate=draw_responsibilities,
         solution=m_step,
         form=ListOf(Number(decimals=4)),
         mistakes={
-            "The weight is a share of the rows: divide the sum of the responsibilities by their number.": (
+            "The weight is a proportion: divide the sum of the responsibilities by the number of rows.": (
                 lambda x, r: [r.sum(), *m_step(x, r)[1:]]
             ),
             "EM's variance divides by the sum of the responsibilities, with nothing subtracted.": (
@@ -400,14 +415,14 @@ EXERCISES = [
     ),
     Analyse(
         name="shuttle_alarms",
-        title="Few neighbours or many?",
+        title="The number of neighbours",
         statement="""
             `data.table` is your sample of the shuttle data. Standardise its four sensors, with divisor $n - 1$,
-            and find the 20 strongest outliers with `top_outliers`, from `dmlib.outliers`. How many of them have
-            `anomaly` equal to 1 with $k = 2$ (`"real_2"`), and with $k = 40$ (`"real_40"`)? Give also the
-            highest score with $k = 40$ (`"top_score"`).
+            and find the 20 highest outlier scores with `top_outliers`, from `dmlib.outliers`. How many of those
+            rows have `anomaly` equal to 1 with $k = 2$ (`"real_2"`), and with $k = 40$ (`"real_40"`)? Give also
+            the highest score with $k = 40$ (`"top_score"`).
         """,
-        hint="Keep `anomaly` out of the distances. The index of the result says which rows were chosen.",
+        hint="Do not use `anomaly` in the distances. The index of the result says which rows were chosen.",
         generate=draw_readings,
         solution=analyse_shuttle,
         form=Record({"real_2": Whole(), "real_40": Whole(), "top_score": Number(decimals=2)}),
@@ -416,17 +431,17 @@ EXERCISES = [
             "These come from the raw readings: standardise each sensor first.": (
                 lambda data: alarms_from(data, data.table.drop(columns="anomaly"))
             ),
-            "The label `anomaly` went into the distances: drop it, and use it only to count.": (
+            "The label `anomaly` was used in the distances: remove it, and use it only to count.": (
                 lambda data: alarms_from(data, standardised(data.table))
             ),
         },
     ),
     Analyse(
         name="one_kind_or_two",
-        title="One kind of penguin, or two?",
+        title="Choosing the number of components",
         statement="""
             `data.table` is your sample of the Palmer penguins. Fit `GaussianMixture`, from `dmlib.clustering`,
-            to the columns as they are, with one component and with two, leaving the other settings alone.
+            to the original columns, with one component and with two. Keep the other default settings.
             Give the two values of BIC, in that order.
         """,
         hint="A fitted mixture has a method `bic(X)`. Lower is better.",
@@ -435,17 +450,17 @@ EXERCISES = [
         form=ListOf(Number(decimals=1)),
         labels=["one component", "two components"],
         mistakes={
-            "These are the log-likelihoods. BIC multiplies them by −2, and adds a charge for the parameters.": (
+            "These are the log-likelihoods. BIC multiplies them by −2, and adds a penalty for the parameters.": (
                 lambda data: [GaussianMixture(k).fit(data.table).log_likelihood_ for k in (1, 2)]
             ),
-            "The columns were standardised, which shifts every BIC: use them as they are.": (
+            "The columns were standardised, which changes every BIC: use the original values.": (
                 lambda data: analyse_birds(Data(table=standardised(data.table)))
             ),
         },
     ),
     Analyse(
         name="masked_rivets",
-        title="Outliers in company",
+        title="Masked outliers",
         statement="""
             `data.table` has the lengths, in mm, of a simulated batch of rivets. Apply `generalized_esd`, from
             `dmlib.outliers`, with 8 rounds at level 0.05. List the positions of the outliers, counted from 0.
@@ -455,11 +470,11 @@ EXERCISES = [
         solution=analyse_batch,
         form=SetOf(Whole()),
         mistakes={
-            "Round 1 finds nothing because the outliers mask each other: go on to the later rounds.": lambda data: [],
-            "The suspects of the earlier rounds are outliers too, even where their own round fell short.": (
+            "Round 1 finds nothing because the outliers mask each other: see the later rounds.": lambda data: [],
+            "The values removed in earlier rounds are outliers too, whatever their $G$.": (
                 lambda data: [t.position for t in generalized_esd(data.table, 8).rounds if t.is_outlier]
             ),
-            "These are all eight suspects. Stop at the last round that exceeds its critical value.": (
+            "These are all eight removed values. Stop at the last round that exceeds its critical value.": (
                 lambda data: [t.position for t in generalized_esd(data.table, 8).rounds]
             ),
         },
@@ -467,17 +482,17 @@ EXERCISES = [
     Explain(
         name="city_and_country",
         only="practice",
-        title="City and countryside",
+        title="Clusters with different densities",
         statement="""
             You run DBSCAN on the addresses of a state's pharmacies, to find shopping districts. With one radius
-            the capital splits into sensible districts, but every small town is noise. With a larger one the
-            towns appear, but the capital is a single cluster. Explain why, and propose a remedy.
+            the capital is divided into plausible districts, but every small town is noise. With a larger one the
+            towns appear, but the capital is a single cluster. Explain why, and propose a solution.
         """,
         hint="What must be true of a row for it to be core, in the capital and in a town?",
         model_answer="""
-            One radius and one count set a single threshold of density for the whole map. The gaps between the
-            capital's districts are more crowded than the centre of a small town, so any threshold low enough
-            for the towns also makes core rows in those gaps, and they chain the districts together. I would
+            One radius and one count set a single threshold of density for the whole map. The areas between the
+            capital's districts are denser than the centre of a small town. A threshold that is low enough
+            for the towns therefore creates core rows in those areas, which connect the districts. I would
             cluster with the small radius, and then cluster its noise with the large one, or use a method that
             considers all radii, such as HDBSCAN.
         """,
@@ -489,23 +504,23 @@ EXERCISES = [
     Explain(
         name="deleted_claims",
         only="handout",
-        title="Delete until it passes",
+        title="Deleting outliers repeatedly",
         statement="""
-            An analyst applies Grubbs' test to the sizes of 5,000 insurance claims, deletes the value that it
-            flags, and repeats until the test passes. The 180 largest claims are gone, and the analyst reports
-            them as errors. What is wrong with this conclusion, and what would you do?
+            An analyst applies Grubbs' test to the sizes of 5000 insurance claims, deletes the value that it
+            detects, and repeats until it finds no outlier. The 180 largest claims are deleted, and the analyst
+            reports them as errors. What is wrong with this conclusion, and what would you do?
         """,
         hint="What does the test assume about the other values? What does a histogram of claims look like?",
         model_answer="""
-            The test assumes that the clean values are Gaussian, but claims are strongly skewed: most are small
-            and a few are very large. It is therefore rejecting the Gaussian, and gives no evidence that those
-            claims are errors. Deleting them would badly understate the insurer's costs. I would draw a
-            histogram, test on a scale where the bulk looks Gaussian, such as logarithms, and check any claim
-            that still stands out against its records before changing it.
+            The test assumes that the correct values are Gaussian, but claims are strongly skewed: most are small
+            and a few are very large. The test therefore rejects the Gaussian assumption, and gives no evidence
+            that those claims are errors. Deleting them would greatly underestimate the insurer's costs. I would
+            draw a histogram, test on a scale where most values look Gaussian, such as logarithms, and check any
+            claim that is still extreme against its records before changing it.
         """,
         guide=[
-            "Says that the test assumes a Gaussian, and that skewed claims break the assumption.",
-            "Proposes a transformation or a better distribution, or checking the flagged claims against their records.",
+            "Says that the test assumes a Gaussian, and that skewed claims violate the assumption.",
+            "Proposes a transformation or a better distribution, or checking the records of those claims.",
         ],
     ),
 ]

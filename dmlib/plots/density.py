@@ -17,6 +17,10 @@ from dmlib.plots.discriminant import ellipses
 from dmlib.plots.labels import literal, panel_title, short
 from dmlib.plots.plane import label_axes, two_columns
 from dmlib.plots.style import BACKING, GREY, INK, colour, figure, legend_beside, marker, tint
+from dmlib.text.language import marked, translated
+from dmlib.text.messages import message
+
+DBSCAN_KINDS = (marked("core"), marked("border"), marked("noise"))
 
 
 def neighbourhoods(X: pd.DataFrame, kinds: Any, radius: float, around: Iterable[Any]) -> Axes:
@@ -24,9 +28,8 @@ def neighbourhoods(X: pd.DataFrame, kinds: Any, radius: float, around: Iterable[
     ax, table, kinds = figure(), two_columns(X), np.asarray(kinds)
     points = table.to_numpy(float)
     for k, kind in enumerate(sorted(set(kinds))):
-        ax.scatter(
-            *points[kinds == kind].T, s=70, color=colour(k), marker=marker(k), label=literal(kind), zorder=3
-        )
+        label = translated(kind) if kind in DBSCAN_KINDS else literal(kind)
+        ax.scatter(*points[kinds == kind].T, s=70, color=colour(k), marker=marker(k), label=label, zorder=3)
     for name, point in zip(short(ax, table.index, 16), points, strict=True):
         ax.annotate(name, point, xytext=(-14, 6), textcoords="offset points", bbox=BACKING)
     for name in around:
@@ -39,7 +42,7 @@ def neighbourhoods(X: pd.DataFrame, kinds: Any, radius: float, around: Iterable[
 
 
 def radius_key(ax: Axes, radius: float, at: tuple[float, float]) -> None:
-    """A disc that shows how far a neighbourhood reaches."""
+    """A disc of the size of a neighbourhood."""
     ax.add_artist(Circle(at, radius, facecolor="#00000018", edgecolor=INK, lw=1))
 
 
@@ -58,16 +61,16 @@ def grid_cells(model: GridClustering, X: Any) -> Axes:
 
 def mixture_state(X: Any, state: Iteration) -> Axes:
     """The rows, coloured by their responsibilities, and each component's ellipse at two standard deviations."""
-    ax, table, shares = figure(), two_columns(X), state.responsibilities
+    ax, table, posteriors = figure(), two_columns(X), state.responsibilities
     points = table.to_numpy(float)
-    blends = (shares @ to_rgba_array([colour(c) for c in range(shares.shape[1])])).clip(0, 1)
+    blends = (posteriors @ to_rgba_array([colour(c) for c in range(posteriors.shape[1])])).clip(0, 1)
     for c, (mean, covariance) in enumerate(zip(state.mixture.means, state.mixture.covariances, strict=True)):
-        mine = shares.argmax(axis=1) == c
-        ax.scatter(*points[mine].T, s=18, c=blends[mine], marker=marker(c), lw=0)
+        members = posteriors.argmax(axis=1) == c
+        ax.scatter(*points[members].T, s=18, c=blends[members], marker=marker(c), lw=0)
         ellipses(ax, mean, covariance, k=c)
     mark_centres(ax, state.mixture.means)
     low, high = points.min(axis=0), points.max(axis=0)
-    across, up = np.transpose([low - 0.1 * (high - low), high + 0.1 * (high - low)])  # alike in every frame
+    across, up = np.transpose([low - 0.1 * (high - low), high + 0.1 * (high - low)])  # equal in all frames
     ax.set(xlim=across, ylim=up)
     label_axes(ax, table)
     return ax
@@ -93,9 +96,9 @@ def score_histograms(scores: pd.DataFrame, anomaly: np.ndarray) -> np.ndarray:
     axes = figure(1, scores.shape[1], height=3.1, sharey=True, squeeze=False)[0]
     bins = np.geomspace(scores.min(axis=None), scores.max(axis=None), 40)
     for ax, (name, score) in zip(axes, scores.items(), strict=True):
-        ax.hist(score[~anomaly], bins, label="normal")
-        ax.hist(score[anomaly], bins, label="anomaly", hatch="///", alpha=0.8)
-        ax.set(title=panel_title(ax, name), xlabel="outlier score", xscale="log", yscale="log")
-    axes[0].set_ylabel("rows")
+        ax.hist(score[~anomaly], bins, label=message("normal"))
+        ax.hist(score[anomaly], bins, label=message("anomaly"), hatch="///", alpha=0.8)
+        ax.set(title=panel_title(ax, name), xlabel=message("outlier score"), xscale="log", yscale="log")
+    axes[0].set_ylabel(message("rows"))
     axes[0].legend()
     return axes

@@ -17,6 +17,7 @@ from dmlib.plots.style import (
     tint,
     write,
 )
+from dmlib.text.messages import message
 
 MOST_NAMES = 15
 
@@ -46,11 +47,13 @@ def twin_comparison(comparison: pd.DataFrame, xlabel: str) -> np.ndarray:
     for ax, method in zip(axes, methods, strict=True):
         rows = comparison.xs(method, level=1)
         places = list(map(str, rows.index))
-        ax.plot(places, rows["silhouette"], "o-", color=colour(0), label="real rows")
+        ax.plot(places, rows["silhouette"], "o-", color=colour(0), label=message("real rows"))
         spread = 2 * rows["twins_sd"]
-        ax.errorbar(places, rows["twins"], spread, fmt="s--", color=GREY, label="simulated twins (±2 sd)")
+        ax.errorbar(
+            places, rows["twins"], spread, fmt="s--", color=GREY, label=message("simulated twins (±2 sd)")
+        )
         ax.set(title=literal(method), xlabel=xlabel)
-    axes[0].set_ylabel("mean silhouette")
+    axes[0].set_ylabel(message("mean silhouette"))
     legend_below(axes[0])
     return axes
 
@@ -64,8 +67,8 @@ def profiles(means: pd.DataFrame) -> Axes:
         ink = "white" if abs(value) > 0.6 * limit else INK
         write(ax, j, i, f"{value:z.1f}", color=ink, size=10 if len(means) <= 6 else 7)
     ax.set_xticks(range(len(means)), map(literal, means.index))
-    ax.set(xlabel="cluster")
-    ax.figure.suptitle("Mean of each cluster, after scaling", size=11)
+    ax.set(xlabel=message("cluster"))
+    ax.figure.suptitle(message("Mean of each cluster, after scaling"), size=11)
     return ax
 
 
@@ -75,10 +78,10 @@ def rule_lifts(lifts: pd.DataFrame, min_lift: float) -> Axes:
     places = np.cumsum([name.count("\n") + 2.4 for name in names])
     ax = figure(height=1.2 + 0.15 * places[-1])
     positive = lifts.where(lifts > 0)
-    ax.plot(positive["lift"], places, "o", color=colour(0), label="test")
-    ax.plot(positive["training"], places, "^", color=colour(1), mfc="none", label="training")
-    ax.plot(positive["shuffled"], places, "x", color=GREY, label="shuffled")
-    ax.axvline(min_lift, color=GREY, lw=1, ls="--", label="required")
+    ax.plot(positive["lift"], places, "o", color=colour(0), label=message("test"))
+    ax.plot(positive["training"], places, "^", color=colour(1), mfc="none", label=message("training"))
+    ax.plot(positive["shuffled"], places, "x", color=GREY, label=message("shuffled"))
+    ax.axvline(min_lift, color=GREY, lw=1, ls="--", label=message("required"))
     left, right = min(positive.min(axis=None), 1) / 1.2, max(positive.max(axis=None), min_lift, 2) * 1.2
     ax.hlines(places, left, right, color=tint(GREY), lw=1, zorder=0)
     ax.hlines(places, lifts["low"].clip(left), lifts["high"], color=colour(0))
@@ -92,7 +95,7 @@ def rule_lifts(lifts: pd.DataFrame, min_lift: float) -> Axes:
         xlim=(left, right),
         ylim=(places[-1] + 1, 0),
         yticks=[],
-        xlabel="lift (logarithmic scale)",
+        xlabel=message("lift (logarithmic scale)"),
     )
     steps = (1, 2, 5) if right / left < 300 else (1,)
     ticks = [t for power in range(-3, 6) for step in steps if left <= (t := step * 10.0**power) <= right]
@@ -108,8 +111,8 @@ def score_tails(scores: dict[str, np.ndarray], threshold: float) -> Axes:
     for k, (name, values) in enumerate(scores.items()):
         reached = 100 * np.arange(len(values), 0, -1) / len(values)
         ax.step(np.sort(values), reached, color=colour(k), ls=line_style(k), label=name)
-    ax.axvline(threshold, color=GREY, lw=1, label="threshold")
-    ax.set(yscale="log", xlabel="outlier score", ylabel="rows at or above it (%)")
+    ax.axvline(threshold, color=GREY, lw=1, label=message("threshold"))
+    ax.set(yscale="log", xlabel=message("outlier score"), ylabel=message("rows with at least this score (%)"))
     ax.yaxis.set_major_formatter("{x:g}")
     legend_below(ax)
     return ax
@@ -120,6 +123,6 @@ def detection_curves(found: pd.DataFrame) -> Axes:
     ax = figure(height=3.4)
     for k, (name, values) in enumerate(found.items()):
         ax.plot(100 * found.index, 100 * values, color=colour(k), marker=marker(k), label=literal(name))
-    ax.set(xlabel="planned alarm rate (%)", ylabel="outliers found (%)", ylim=(0, 103))
+    ax.set(xlabel=message("planned alarm rate (%)"), ylabel=message("outliers found (%)"), ylim=(0, 103))
     ax.legend()
     return ax

@@ -1,4 +1,4 @@
-"""Density on the board: DBSCAN's core, border and noise rows, and a grid's dense cells."""
+"""Density-based clustering step by step: DBSCAN's core, border and noise rows, and a grid's dense cells."""
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -6,6 +6,7 @@ from scipy.spatial.distance import cdist
 from dmlib.clustering.dbscan import DBSCAN, NOISE
 from dmlib.clustering.grid import GridClustering
 from dmlib.text.blocks import Block, Document, Step, Text, document, first_lines
+from dmlib.text.messages import message
 from dmlib.text.notation import significant, vector
 from dmlib.validation import column_names
 from dmlib.worked.dispatch import narrate_fit
@@ -15,11 +16,11 @@ MOST_NAMES = 10
 
 
 def _names(model: DBSCAN, chosen: np.ndarray) -> str:
-    """The chosen rows by name, or how many they are if that would be too long."""
+    """The names of the chosen rows, or their number if there are many."""
     rows = np.flatnonzero(chosen)
     if len(rows) > MOST_NAMES:
-        return f"{len(rows)} rows"
-    return ", ".join(str(model.row_names_[i]) for i in rows) or "none"
+        return message("{count} rows", count=len(rows))
+    return ", ".join(str(model.row_names_[i]) for i in rows) or message("none")
 
 
 def _neighbourhood(model: DBSCAN, i: int) -> list[object]:
@@ -28,14 +29,14 @@ def _neighbourhood(model: DBSCAN, i: int) -> list[object]:
         model.row_names_[i],
         _names(model, near),
         near.sum(),
-        "yes" if model.kinds_[i] == "core" else "no",
+        Text("yes") if model.kinds_[i] == "core" else Text("no"),  # not for users
     ]
 
 
-def _members(model: DBSCAN, kind: str) -> list[Block]:
+def _members(model: DBSCAN, kind: str, title: Text) -> list[Block]:
     of_kind = model.kinds_ == kind
     rows = ([c, _names(model, of_kind & (model.labels_ == c))] for c in range(model.n_clusters_))
-    return first_lines(["cluster", f"{kind} rows"], rows, MOST_ROWS, model.n_clusters_)
+    return first_lines([Text("cluster"), title], rows, MOST_ROWS, model.n_clusters_)
 
 
 @narrate_fit.register
@@ -43,20 +44,27 @@ def _dbscan(model: DBSCAN) -> Document:
     n = len(model.X_)
     neighbourhoods = (_neighbourhood(model, i) for i in range(n))
     counting = document(
-        Step(r"Step 1. Count the rows within $\varepsilon$ = {} of each row, itself included", model.eps),
-        Text("A core row has at least {}.", model.min_samples),
-        first_lines(["row", "neighbourhood", "count", "core?"], neighbourhoods, MOST_ROWS, n),
+        Step(
+            r"Step 1. Count the rows within $\varepsilon$ = {eps} of each row, including itself",
+            eps=model.eps,
+        ),
+        Text("A row is a core row if its count is at least {minimum}.", minimum=model.min_samples),
+        first_lines(
+            [Text("row"), Text("neighbours"), Text("count"), Text("core?")], neighbourhoods, MOST_ROWS, n
+        ),
     )
     if not model.n_clusters_:
-        advice = Text("No row is core, so **all are noise**. Try a larger `eps` or a smaller `min_samples`.")
+        advice = Text(
+            "There is no core row, so **all are noise**. Try a larger `eps` or a smaller `min_samples`."
+        )
         return document(counting, advice, conclusion=model.labels_.tolist())
     return document(
         counting,
-        Step(r"Step 2. Chain together the core rows that are within $\varepsilon$ of each other"),
-        _members(model, "core"),
-        Step(r"Step 3. Any other row with a core row within $\varepsilon$ joins the nearest one's cluster"),
-        _members(model, "border"),
-        Text("What is left is noise: **{}**.", _names(model, model.labels_ == NOISE)),
+        Step(r"Step 2. Connect the core rows that are within $\varepsilon$ of each other"),
+        _members(model, "core", Text("core rows")),  # not for users
+        Step(r"Step 3. Assign each other row to the nearest core row, if it is within $\varepsilon$"),
+        _members(model, "border", Text("border rows")),  # not for users
+        Text("The remaining rows are noise: **{rows}**.", rows=_names(model, model.labels_ == NOISE)),
         conclusion=model.labels_.tolist(),
     )
 
@@ -64,7 +72,7 @@ def _dbscan(model: DBSCAN) -> Document:
 def _cell(model: GridClustering, i: int) -> list[object]:
     label = model.cell_labels_[i]
     cell = vector(model.cells_[i, :MOST_NAMES]) + " …" * (model.n_features_in_ > MOST_NAMES)
-    return [cell, model.counts_[i], "not dense" if label == NOISE else label]
+    return [cell, model.counts_[i], Text("not dense") if label == NOISE else label]
 
 
 @narrate_fit.register
@@ -74,17 +82,30 @@ def _grid(model: GridClustering) -> Document:
     cells = len(model.cells_)
     noise = (model.labels_ == NOISE).sum()
     return document(
-        Step("Step 1. Cut each column's range into {} equal intervals, numbered from 0", model.n_intervals),
-        first_lines(["column", "starts at", "width"], intervals, MOST_ROWS, model.n_features_in_),
-        Step("Step 2. Count the rows in each cell, and join the dense cells that touch"),
-        Text("A cell is dense with at least {} rows. Touching at a corner is enough.", model.min_samples),
-        first_lines(["cell", "rows", "cluster"], (_cell(model, i) for i in range(cells)), MOST_ROWS, cells),
+        Step(
+            "Step 1. Divide the range of each column into {count} equal intervals, numbered from 0",
+            count=model.n_intervals,
+        ),
+        first_lines(
+            [Text("column"), Text("start"), Text("width")], intervals, MOST_ROWS, model.n_features_in_
+        ),
+        Step("Step 2. Count the rows in each cell, and join the adjacent dense cells"),
         Text(
-            "Dense cells: {} of the {} occupied. Clusters: **{}**. Rows left as noise: **{}**.",
-            (model.cell_labels_ != NOISE).sum(),
+            "A cell is dense if its count is at least {minimum}. Cells with a common side or corner are adjacent.",
+            minimum=model.min_samples,
+        ),
+        first_lines(
+            [Text("cell"), Text("rows"), Text("cluster")],
+            (_cell(model, i) for i in range(cells)),
+            MOST_ROWS,
             cells,
-            model.n_clusters_,
-            noise,
+        ),
+        Text(
+            "Occupied cells: {occupied}. Dense cells: {dense}. Clusters: **{clusters}**. Noise rows: **{noise}**.",
+            occupied=cells,
+            dense=(model.cell_labels_ != NOISE).sum(),
+            clusters=model.n_clusters_,
+            noise=noise,
         ),
         conclusion=model.labels_.tolist(),
     )

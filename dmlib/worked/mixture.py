@@ -1,4 +1,4 @@
-"""EM on the board: one E step and one M step in full, and where they lead."""
+"""EM step by step: the first E step, the first M step and the final mixture."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -35,67 +35,76 @@ def _components(model: GaussianMixture, mixture: Mixture) -> Iterator[Block]:
         ]
         for c, (weight, mean, spread) in enumerate(parts)
     ]
-    yield Table(["component", "weight", "mean", "variance", *["covariance"] * (p == 2)], rows)
-    yield from cut_short(MOST_ROWS, len(mixture.weights), "components")
+    yield Table(
+        [Text("component"), Text("weight"), Text("mean"), Text("variance"), *[Text("covariance")] * (p == 2)],
+        rows,
+    )
+    yield from cut_short(MOST_ROWS, len(mixture.weights))
 
 
 def _responsibilities(model: GaussianMixture, state: Iteration) -> Iterator[Block]:
-    shares = state.responsibilities[:, :MOST_VALUES]
+    posteriors = state.responsibilities[:, :MOST_VALUES]
     rows = [
         [name, _values(x), *map(decimal, row)]
         for name, x, row in zip(
-            model.row_names_[:MOST_ROWS], in_units(model, model.X_[:MOST_ROWS]), shares, strict=False
+            model.row_names_[:MOST_ROWS], in_units(model, model.X_[:MOST_ROWS]), posteriors, strict=False
         )
     ]
-    total = [f"all {len(shares)}", Text("$n_c$"), *map(decimal, shares.sum(axis=0))]
-    yield Table(["row", Text("$x$"), *(f"component {c}" for c in range(shares.shape[1]))], [*rows, total])
-    if len(shares) > MOST_ROWS or model.n_components > MOST_VALUES:
-        yield Text("Only the start of the table is shown. Its last line adds up all the rows.")
+    total = [Text("all {count}", count=len(posteriors)), Text("$n_c$"), *map(decimal, posteriors.sum(axis=0))]
+    components = (Text("component {number}", number=c) for c in range(posteriors.shape[1]))
+    yield Table([Text("row"), Text("$x$"), *components], [*rows, total])
+    if len(posteriors) > MOST_ROWS or model.n_components > MOST_VALUES:
+        yield Text("Only the start of the table is shown. Its last line is the sum over all the rows.")
 
 
 @narrate_fit.register
 def _fit(model: GaussianMixture) -> Document:
     start, after = islice(model.iterations(), 2)
     names = ", ".join(feature.name for feature in features_of(model)[:MOST_VALUES])
-    source = "the clusters that k-means finds" if model.means_init is None else "the given means"
     square = r"(x_i - \mu_c)^2" if model.n_features_in_ == 1 else r"(x_i - \mu_c)(x_i - \mu_c)^\top"
     spread = r"\sigma_c^2" if model.n_features_in_ == 1 else r"\Sigma_c"
     return document(
         [Text("Rows, means and variances are in the units of the columns: {names}.", names=names)]
         * hasattr(model, "features_"),
-        Step("Step 1. Start from {}", source),
+        Step("Step 1. Start from the clusters that k-means finds")
+        if model.means_init is None
+        else Step("Step 1. Start from the given means"),
         _components(model, start.mixture),
-        Step("Step 2. E step: share each row among the components"),
+        Step("Step 2. E step: compute the responsibilities"),
         Text(
-            "A responsibility $r_{ic}$ is component $c$'s weight × density at row $i$, over the sum of these."
+            "For row $i$, multiply each component's weight by its density. "
+            "The responsibility $r_{ic}$ is the product for component $c$, divided by the sum of the products."
         ),
         _responsibilities(model, start),
-        Step("Step 3. M step: fit each component to its shares of the rows"),
+        Step("Step 3. M step: update the weights, means and variances"),
         Formula(r"\pi_c = \frac{n_c}{n}, \quad \mu_c = \frac{1}{n_c} \sum_i r_{ic} x_i"),
         Formula(rf"{spread} = \frac{{1}}{{n_c}} \sum_i r_{{ic}} {square}"),
         _components(model, after.mixture),
         Text(
-            "The log-likelihood goes from {} to {}.",
-            decimal(start.log_likelihood, 3),
-            decimal(after.log_likelihood, 3),
+            "The log-likelihood changes from {before} to {after}.",
+            before=decimal(start.log_likelihood, 3),
+            after=decimal(after.log_likelihood, 3),
         ),
-        Step("Step 4. Repeat the two steps until the log-likelihood stops rising"),
+        Step("Step 4. Repeat the two steps until the log-likelihood stops increasing"),
         _components(model, model.mixture_),
-        Text("It ends at **{}**.", decimal(model.log_likelihood_, 3)),
+        Text("The final log-likelihood is **{value}**.", value=decimal(model.log_likelihood_, 3)),
         conclusion=model.labels_.tolist(),
     )
 
 
 @narrate_prediction.register
 def _prediction(model: GaussianMixture, row: pd.DataFrame) -> Document:
-    shares, winner = model.predict_proba(row)[0], int(model.predict(row)[0])
+    posteriors, winner = model.predict_proba(row)[0], int(model.predict(row)[0])
     logs = model.mixture_.log_joint(row.to_numpy(float))[0] - np.log(model.weights_)
-    shown = np.sort(np.argsort(-shares, kind="stable")[:MOST_ROWS])
-    rows = [[c, decimal(model.weights_[c]), decimal(logs[c]), decimal(shares[c])] for c in shown]
+    shown = np.sort(np.argsort(-posteriors, kind="stable")[:MOST_ROWS])
+    rows = [[c, decimal(model.weights_[c]), decimal(logs[c]), decimal(posteriors[c])] for c in shown]
     return document(
         Step("Multiply each component's weight by its density at the row, and divide by the sum"),
-        Table(["component", "weight", "ln density", "responsibility"], rows),
-        [Text("The other components have smaller responsibilities.")] * (len(shares) > MOST_ROWS),
-        Text("The largest decides, and a tie goes to the first: the component is **{}**.", winner),
+        Table([Text("component"), Text("weight"), Text("ln density"), Text("responsibility")], rows),
+        [Text("The other components have smaller responsibilities.")] * (len(posteriors) > MOST_ROWS),
+        Text(
+            "We choose the largest responsibility, or the first in a tie: the component is **{number}**.",
+            number=winner,
+        ),
         conclusion=winner,
     )

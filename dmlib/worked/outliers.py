@@ -1,15 +1,16 @@
-"""Discordancy tests on the board: each statistic against its critical value."""
+"""Discordancy tests step by step: each statistic and its critical value."""
 
 from dmlib.outliers import Discordancy, DiscordancySeries
 from dmlib.text.blocks import Document, Formula, Step, Table, Text, cut_short, document
+from dmlib.text.language import marked
 from dmlib.text.notation import decimal, latex, significant
 from dmlib.worked.dispatch import narrate_fit
 
 MOST_ROUNDS = 12
-SUSPECTS = {
-    "both": "the value furthest from the mean",
-    "high": "the largest value",
-    "low": "the smallest value",
+FIRST_STEPS = {
+    "both": marked("Step 1. Summarise the sample, and find the value farthest from the mean"),
+    "high": marked("Step 1. Summarise the sample, and find the largest value"),
+    "low": marked("Step 1. Summarise the sample, and find the smallest value"),
 }
 
 
@@ -25,52 +26,59 @@ def _statistic(test: Discordancy) -> Formula | Text:
 
 def _critical(test: Discordancy) -> Formula:
     formula = r"\frac{n - 1}{\sqrt{n}} \cdot \frac{t}{\sqrt{n - 2 + t^2}}"
-    return Formula(rf"G_{{\text{{crit}}}} = {formula} = {decimal(test.critical)}")
+    return Formula(rf"\begin{{aligned}} G_\alpha &= {formula} \\ &= {decimal(test.critical)} \end{{aligned}}")
 
 
 @narrate_fit.register
 def _grubbs(test: Discordancy) -> Document:
     summary = [test.n, significant(test.mean, 7), significant(test.sd, 6), test.value]
-    chance = significant(test.p_value, 2)
     verdict = (
-        "exceeds {}: the value {} **is an outlier**"
+        marked("$G$ = {G} exceeds {critical}: the value {value} **is an outlier** at level {alpha}.")
         if test.is_outlier
-        else "does not exceed {}: the value {} **is not an outlier**"
+        else marked(
+            "$G$ = {G} does not exceed {critical}: the value {value} **is not an outlier** at level {alpha}."
+        )
+    )
+    p_value = Text(
+        "The p-value, the smallest level at which it is an outlier, is {p}.", p=significant(test.p_value, 2)
     )
     return document(
-        Step("Step 1. Summarise the sample. The suspect is {}", SUSPECTS[test.side]),
-        Table(["values", "mean", Text("$s$, with divisor $n - 1$"), "suspect"], [summary]),
-        Step("Step 2. Measure the suspect's distance from the mean, in standard deviations"),
+        Step(FIRST_STEPS[test.side]),
+        Table([Text("$n$"), Text("mean"), Text("$s$"), Text("value")], [summary]),
+        Text("The standard deviation $s$ has divisor $n - 1$."),
+        Step("Step 2. Measure the distance of this value from the mean, in standard deviations"),
         _statistic(test),
         Step("Step 3. Find the critical value"),
         Text(
-            "With {} degrees of freedom, Student's $t$ has a probability of {}/{} above $t$ = {}.",
-            test.n - 2,
-            test.alpha,
-            test.chances,
-            decimal(test.t),
+            "With {degrees} degrees of freedom, Student's $t$ has a probability of {alpha}/{tails} above $t$ = {t}.",
+            degrees=test.n - 2,
+            alpha=test.alpha,
+            tails=test.chances,
+            t=decimal(test.t),
         ),
         _critical(test),
         Text(
-            f"$G$ = {{}} {verdict} at level {{}}.",
-            decimal(test.statistic),
-            decimal(test.critical),
-            test.value,
-            test.alpha,
+            verdict,
+            G=decimal(test.statistic),
+            critical=decimal(test.critical),
+            value=test.value,
+            alpha=test.alpha,
         ),
-        [Text("Its p-value, the least level that would flag it, is {}.", chance)] * (test.p_value < 1),
+        [p_value] * (test.p_value < 1),
         conclusion=test.is_outlier,
     )
 
 
-def _round(number: int, test: Discordancy) -> list[object]:
-    summary = [significant(test.mean, 5), significant(test.sd, 5), test.value]
+def _summary(number: int, test: Discordancy) -> list[object]:
+    return [number, significant(test.mean, 5), significant(test.sd, 5), test.value]
+
+
+def _comparison(number: int, test: Discordancy) -> list[object]:
     return [
         number,
-        *summary,
         f"{test.statistic:.3f}",
         f"{test.critical:.3f}",
-        "yes" if test.is_outlier else "no",
+        Text("yes") if test.is_outlier else Text("no"),
     ]
 
 
@@ -78,29 +86,32 @@ def _series_verdict(series: DiscordancySeries) -> Text:
     if not (count := series.n_outliers):
         return Text("No round exceeds its critical value: there are **no outliers**.")
     values = ", ".join(significant(test.value, 10) for test in series.rounds[: min(count, MOST_ROUNDS)])
+    if count == 1:
+        return Text("That is round 1, so there is **1 outlier**: {value}.", value=values)
+    values += ", …" * (count > MOST_ROUNDS)
     return Text(
-        "That is round {}, so there {} **{}**: {}.",
-        count,
-        "is" if count == 1 else "are",
-        f"{count} outlier{'s' * (count > 1)}",
-        values + ", …" * (count > MOST_ROUNDS),
+        "That is round {count}, so there are **{count} outliers**: {values}.", count=count, values=values
     )
 
 
 @narrate_fit.register
 def _generalized_esd(series: DiscordancySeries) -> Document:
-    first = series.rounds[0]
-    header = ["round", "mean", Text("$s$"), "suspect", Text("$G$"), "critical", "exceeds?"]
+    first, shown = series.rounds[0], list(enumerate(series.rounds[:MOST_ROUNDS], 1))
     return document(
-        Step("Step 1. Test the most extreme value, remove it whatever the verdict, and repeat"),
-        Text(
-            "Round 1 has all {} values, and each later round one fewer. The level is {}.",
-            first.n,
-            first.alpha,
+        Step("Step 1. In each round, summarise the values and remove the most extreme one"),
+        Text("Round 1 has all {n} values, and each later round has one fewer.", n=first.n),
+        Table(
+            [Text("round"), Text("mean"), Text("$s$"), Text("removed")], [_summary(*pair) for pair in shown]
         ),
-        Table(header, [_round(i, test) for i, test in enumerate(series.rounds[:MOST_ROUNDS], 1)]),
-        cut_short(MOST_ROUNDS, len(series.rounds), "rounds"),
-        Step("Step 2. Find the last round that exceeds its critical value"),
+        cut_short(MOST_ROUNDS, len(series.rounds)),
+        Step(
+            "Step 2. Find the last round in which $G$ exceeds its critical value, at level {alpha}",
+            alpha=first.alpha,
+        ),
+        Table(
+            [Text("round"), Text("$G$"), Text("critical"), Text("exceeds?")],
+            [_comparison(*pair) for pair in shown],
+        ),
         _series_verdict(series),
         conclusion=series.outliers,
     )

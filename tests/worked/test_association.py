@@ -13,7 +13,7 @@ def lines(document):
 
 def test_each_pass_lists_its_candidates_and_what_is_frequent():
     shown = lines(explain(Apriori(0.5).fit(DIGITS)))
-    expected = ["{4} 1 too rare", "L1 = {1}, {2}, {3}, {5}", "{2, 5} 3 frequent"]
+    expected = ["{4} 1 not frequent", "L1 = {1}, {2}, {3}, {5}", "{2, 5} 3 frequent"]
     expected += ["L2 = {1, 3}, {2, 3}, {2, 5}, {3, 5}", "{2, 3, 5} 2 frequent", "L3 = {2, 3, 5}"]
     assert [line for line in shown if line in expected] == expected
 

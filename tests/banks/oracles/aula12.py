@@ -9,7 +9,10 @@ from sklearn.preprocessing import scale
 from sklearn.tree import DecisionTreeClassifier
 
 SLIPS = {
-    "variance_explained": ("1 - np.divide(*scatters(data))", "1 - np.divide(*scatters(data)) ** 2"),
+    "variance_explained": (
+        "1 - np.divide(*sums_of_squares(data))",
+        "1 - np.divide(*sums_of_squares(data)) ** 2",
+    ),
     "rand_index": ("return sum(agreed) / len(pairs)", "return sum(agreed) / len(first) ** 2"),
 }
 
