@@ -20,7 +20,7 @@ settings.load_profile("course")
 @pytest.hookimpl(tryfirst=True)  # before -m selects the tests
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"browser", "site"} & set(getattr(item, "fixturenames", ())):
+        if {"browser", "site", "both_sites"} & set(getattr(item, "fixturenames", ())):
             item.add_marker("browser")
 
 

@@ -1,5 +1,6 @@
 import os
 import re
+import shutil
 from importlib import import_module
 from pathlib import Path
 
@@ -13,6 +14,10 @@ def need(available, reason):
     """Skip a test whose system program is missing on a user's machine. In CI, that is a failure."""
     if not available:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def need_program(name):
+    need(shutil.which(name), f"{name} is not on the PATH.")
 
 
 def assert_follows_scikit_learn(model, exceptions=None):

@@ -67,6 +67,9 @@ def link_to_other_edition(app: Any, page: str, _: str, context: dict[str, Any], 
 def setup(app: Any) -> dict[str, bool]:
     app.add_search_language(English)
     app.add_search_language(Portuguese)
+    app.add_config_value(
+        "has_other_edition", (app.outdir / "pt").exists(), "html"
+    )  # a change rewrites the pages
     app.connect("config-inited", choose_language)
     app.connect("builder-inited", write_messages)
     app.connect("html-page-context", link_to_other_edition)

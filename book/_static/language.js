@@ -4,6 +4,17 @@ const message = (template, slots = {}) =>
 
 const withoutAccents = text => text.normalize("NFD").replace(/\p{Mark}/gu, "");
 
+// The button that copies code has no Portuguese of its own.
+document.addEventListener("DOMContentLoaded", () => {
+  if (typeof messages === "undefined") return;
+  Object.assign(messages.en, {
+    copy: message("Copy"),
+    copy_to_clipboard: message("Copy to clipboard"),
+    copy_success: message("Copied!"),
+    copy_failure: message("Failed to copy"),
+  });
+});
+
 // The search treats a typed word as language.py treats the words of the pages. This runs before the search starts.
 document.addEventListener("DOMContentLoaded", () => {
   if (typeof Stemmer === "undefined") return;

@@ -9,6 +9,8 @@ from playwright.sync_api import sync_playwright
 
 from tests.support import ROOT, need
 
+BUILD_ENGLISH = [Path(sys.executable).with_name("jupyter-book"), "build", ROOT, "-W", "--keep-going", "-nq"]
+
 
 @pytest.fixture(scope="module")
 def browser():
@@ -18,12 +20,22 @@ def browser():
         yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"])
 
 
+def built(*commands):
+    (ROOT / "_build").mkdir(exist_ok=True)
+    with FileLock(ROOT / "_build" / ".lock"):  # another process of the tests may be building it too
+        for command in commands:
+            build = subprocess.run(command, capture_output=True, text=True, cwd=ROOT)
+            assert build.returncode == 0, build.stdout + build.stderr
+    return ROOT / "_build" / "html"
+
+
 @pytest.fixture(scope="session")
 def site():
     """The site that `make book` builds, brought up to date."""
-    command = [Path(sys.executable).with_name("jupyter-book"), "build", ROOT, "-W", "--keep-going", "-nq"]
-    (ROOT / "_build").mkdir(exist_ok=True)
-    with FileLock(ROOT / "_build" / ".lock"):  # another process of the tests may be building it too
-        build = subprocess.run(command, capture_output=True, text=True)
-    assert build.returncode == 0, build.stdout + build.stderr
-    return ROOT / "_build" / "html"
+    return built(BUILD_ENGLISH)
+
+
+@pytest.fixture(scope="session")
+def both_sites():
+    """The site that `make livro` builds, brought up to date."""
+    return built([sys.executable, "-m", "tools.translation", "site"], BUILD_ENGLISH)

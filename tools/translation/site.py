@@ -14,12 +14,15 @@ import nbformat
 from filelock import FileLock
 
 import dmlib
+from dmlib.exercises.repository import SETTING
 from tools.refresh import run
 from tools.translation import LANGUAGE, ROOT, pages
 
 BUILD = ROOT / "_build"
 TREE = BUILD / "pt"
 RUNS = BUILD / "pt-runs"
+SITE = BUILD / "html" / "pt"
+PICTURES = ROOT / "book" / "_static" / LANGUAGE  # these replace the English ones of the same name
 
 
 @cache
@@ -53,8 +56,7 @@ def is_run(page: str) -> bool:
     )
 
 
-def write_tree(texts: dict[str, str]) -> None:
-    """The sources of the Portuguese site, at the same paths as the English ones, with the notebooks run."""
+def _tree(texts: dict[str, str]) -> dict[Path, bytes]:
     notebooks = [page for page in texts if is_run(page)]
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     with ProcessPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
@@ -62,17 +64,34 @@ def write_tree(texts: dict[str, str]) -> None:
             zip(notebooks, pool.map(with_outputs, notebooks, map(texts.get, notebooks)), strict=True)
         )
     texts["_config.yml"] = texts["_config.yml"].replace("language: en", f"language: {LANGUAGE}")
-    shutil.rmtree(TREE, ignore_errors=True)
-    shutil.copytree(ROOT / "book", TREE / "book", ignore=shutil.ignore_patterns("pt", "__pycache__"))
-    shutil.copytree(ROOT / "book/_static" / LANGUAGE, TREE / "book/_static", dirs_exist_ok=True)
-    for page, text in texts.items():
-        (TREE / page).parent.mkdir(parents=True, exist_ok=True)
-        (TREE / page).write_text(text, encoding="utf-8")
+    shared = [file for file in (ROOT / "book").rglob("*") if file.is_file()]
+    files = {file.relative_to(ROOT): file.read_bytes() for file in shared}
+    files = {path: data for path, data in files.items() if {"pt", "__pycache__"}.isdisjoint(path.parts)}
+    pictures = {Path("book/_static", file.name): file.read_bytes() for file in PICTURES.glob("*")}
+    return files | pictures | {Path(page): text.encode() for page, text in texts.items()}
+
+
+def write_tree(texts: dict[str, str]) -> None:
+    """Write the sources of the Portuguese site, at the English pages' paths, unless they are already current."""
+    files = _tree(texts)
+    version = hashlib.sha256(_library_version() + b"".join(files[path] for path in sorted(files))).hexdigest()
+    stamp = TREE / f".{version}"
+    if not stamp.exists():
+        shutil.rmtree(TREE, ignore_errors=True)
+        for path, data in files.items():
+            (TREE / path).parent.mkdir(parents=True, exist_ok=True)
+            (TREE / path).write_bytes(data)
+        stamp.touch()
 
 
 def build() -> None:
-    """Build the tree, and put its site inside the English one."""
-    program = Path(sys.executable).with_name("jupyter-book")
-    subprocess.run([program, "build", TREE, "--all", "-W", "--keep-going", "-n", "-q"], check=True)
-    shutil.rmtree(BUILD / "html/pt", ignore_errors=True)
-    shutil.copytree(TREE / "_build/html", BUILD / "html/pt")
+    """Build the tree if it has changed, and put its site inside the English one."""
+    stamp = TREE / f".built-{hashlib.sha256(os.environ.get(SETTING, '').encode()).hexdigest()}"
+    if not (stamp.exists() and SITE.exists()):
+        program = Path(sys.executable).with_name("jupyter-book")
+        subprocess.run([program, "build", TREE, "--all", "-W", "--keep-going", "-n", "-q"], check=True)
+        shutil.rmtree(SITE, ignore_errors=True)
+        shutil.move(TREE / "_build/html", SITE)
+        for earlier in TREE.glob(".built-*"):
+            earlier.unlink()
+        stamp.touch()
