@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import cache
 from unittest.mock import patch
 
+from dmlib.exercises import catalogue
 from dmlib.text import language
 from tools.translation import library
 
@@ -25,15 +26,20 @@ def _catalogue():
     return {text: disguised(text) for file in library.sources() for text in library.texts(file)}
 
 
+def _forget_translations():
+    language._looked_up.cache_clear()
+    catalogue._bank.cache_clear()
+
+
 @contextmanager
 def pseudo_language():
     """Speak "pt_BR" with the pseudo-translation as its catalogue."""
-    language._looked_up.cache_clear()
+    _forget_translations()
     try:
         with patch.object(language, "catalogue", lambda _: _catalogue()), language.speaking("pt_BR"):
             yield
     finally:
-        language._looked_up.cache_clear()
+        _forget_translations()
 
 
 def latin_words(text):

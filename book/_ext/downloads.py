@@ -15,10 +15,11 @@ from docutils import nodes
 
 from dmlib.exercises.notebooks import markdown
 from dmlib.exercises.repository import Repository
+from dmlib.text.messages import message
 
 RELATIVE_LINK = re.compile(r"(?<=\]\()(?P<path>[\w./-]+\.(?:md|ipynb|py))(?P<fragment>#[^)\s]*)?(?=\))")
-BADGE = "[![Open in Colab](https://colab.research.google.com/assets/colab-badge.svg)]({address})"
-BUTTON = '<p><a class="open-in-colab" href="{address}" target="_blank" rel="noopener">Open in Colab</a></p>'
+BADGE = "[![{label}](https://colab.research.google.com/assets/colab-badge.svg)]({address})"
+BUTTON = '<p><a class="open-in-colab" href="{address}" target="_blank" rel="noopener">{label}</a></p>'
 
 
 def _with_full_links(text: str, page: str, repository: Repository) -> str:
@@ -35,7 +36,11 @@ def published(text: str, page: str, repository: Repository) -> str:
     """The copy of a notebook that is given out."""
     book, added = json.loads(text), [repository.install_cell()]
     if repository.colab:
-        added.insert(0, markdown(BADGE.format(address=f"{repository.colab}{page}.ipynb")) | {"id": "colab"})
+        added.insert(
+            0,
+            markdown(BADGE.format(label=message("Open in Colab"), address=f"{repository.colab}{page}.ipynb"))
+            | {"id": "colab"},
+        )
         for cell in book["cells"]:
             if cell["cell_type"] == "markdown":
                 cell["source"] = _with_full_links("".join(cell["source"]), page, repository)
@@ -50,7 +55,9 @@ def _is_notebook(app: Any, page: str) -> bool:
 
 def add_button(app: Any, document: nodes.document, page: str) -> None:
     if _is_notebook(app, page) and (repository := app.config.course_repository) and repository.colab:
-        button = BUTTON.format(address=escape(f"{repository.colab}{page}.ipynb"))
+        button = BUTTON.format(
+            label=message("Open in Colab"), address=escape(f"{repository.colab}{page}.ipynb")
+        )
         document.next_node(nodes.section).insert(1, nodes.raw("", button, format="html"))
 
 

@@ -4,33 +4,32 @@ Each exercise gets example data and their solution. On the site, one to do by ha
 """
 
 import json
-from importlib import import_module
 from pathlib import PurePosixPath
 from typing import Any
 
 from docutils import nodes
 
-from dmlib.exercises.catalogue import Bank, lesson_names, load_bank
+from dmlib.exercises.catalogue import Bank, bank_file, lesson_names, load_bank
 from dmlib.exercises.drawing import draw, task_of
 from dmlib.exercises.kinds import ByHand
 from dmlib.exercises.notebooks import Cell, code, markdown, notebook, question
 from dmlib.exercises.workbooks import Practice, shown
 from dmlib.export.web import rules, web_form
+from dmlib.text.language import marked
+from dmlib.text.messages import message
 
 EXAMPLE_ID = "guest"
-ON_PAPER = (
+ON_PAPER = marked(
     "# Exercises: {title}\n\nThese exercises belong to [the lesson](../{lesson}.ipynb). "
     "In their notebook, your student id gives you other numbers."
 )
-INTRODUCTION = """\
-<p>These exercises belong to <a href="../{lesson}.html">the lesson</a>. Solve one on paper, type your answer, and press
+INTRODUCTION = marked("""\
+These exercises belong to <a href="{address}">the lesson</a>. Solve one on paper, type your answer, and press
 Enter or <i>Check</i>. You may write 0.25, 0,25 or 1/4, with no separator for thousands. Each part is checked
-separately, and common mistakes are named. <i>New numbers</i> gives the same exercise with other data.</p>
-<noscript><p>Checking needs JavaScript. Without it, compare your answer with the worked solution.</p></noscript>
-<p class="progress-line" data-lesson="{short_name}"></p>"""
-POINTER = """\
-<p class="in-the-notebook">Answer this exercise in <a href="../../_sources/{page}.ipynb" download>the notebook</a>,
-where you get your own data. The <a href="../../book/students.html">student guide</a> shows how to run it.</p>"""
+separately, and common mistakes are named. <i>New numbers</i> gives the same exercise with other data.""")
+POINTER = marked("""\
+Answer this exercise in <a href="{notebook}" download>the notebook</a>,
+where you get your own data. The <a href="{guide}">student guide</a> shows how to run it.""")
 
 
 def _bank_of(page: str) -> Bank | None:
@@ -48,7 +47,7 @@ def _output(text: str) -> Cell:
 
 def _with_examples(bank: Bank) -> dict[str, Any]:
     work = Practice(bank.short_name, EXAMPLE_ID)
-    cells = [markdown(ON_PAPER.format(title=bank.title, lesson=bank.name))]
+    cells = [markdown(message(ON_PAPER, title=bank.title, lesson=bank.name))]
     for number, exercise in enumerate(bank.chosen("practice"), 1):
         task = task_of(exercise)
         cells.append(markdown(question(number, task)))
@@ -61,7 +60,7 @@ def _with_examples(bank: Bank) -> dict[str, Any]:
 def add_examples(app: Any, page: str, source: list[str]) -> None:
     if bank := _bank_of(page):
         source[0] = json.dumps(_with_examples(bank))
-        app.env.note_dependency(import_module(f"dmlib.banks.{bank.name}").__file__)
+        app.env.note_dependency(str(bank_file(bank.name)))
 
 
 def _raw(html: str) -> nodes.raw:
@@ -76,13 +75,21 @@ def _cells(section: nodes.Element) -> list[nodes.Element]:
 
 def _point_to_notebook(section: nodes.Element, page: str) -> None:
     """Keep the data and the solution, and replace the answer's cell, which only works in Jupyter."""
-    _cells(section)[-2].replace_self(_raw(POINTER.format(page=page)))
+    text = message(POINTER, notebook=f"../../_sources/{page}.ipynb", guide="../../book/students.html")
+    _cells(section)[-2].replace_self(_raw(f'<p class="in-the-notebook">{text}</p>'))
+
+
+def _introduction(bank: Bank) -> nodes.raw:
+    text = message(INTRODUCTION, address=f"../{bank.name}.html")
+    warning = message("Checking needs JavaScript. Without it, compare your answer with the worked solution.")
+    progress = f'<p class="progress-line" data-lesson="{bank.short_name}"></p>'
+    return _raw(f"<p>{text}</p>\n<noscript><p>{warning}</p></noscript>\n{progress}")
 
 
 def _rewrite(document: nodes.document, bank: Bank, page: str) -> None:
     top = document.next_node(nodes.section)
     sections = [node for node in top.children if isinstance(node, nodes.section)]
-    top[1:] = [_raw(INTRODUCTION.format(lesson=bank.name, short_name=bank.short_name)), *sections]
+    top[1:] = [_introduction(bank), *sections]
     for section, exercise in zip(sections, bank.chosen("practice"), strict=True):
         if isinstance(exercise, ByHand):
             section[1:] = [_raw(web_form(exercise, bank.short_name))]

@@ -10,6 +10,7 @@ from docutils import nodes
 from sphinx import addnodes
 
 import dmlib
+from dmlib.text.messages import message
 
 ROOT = Path(dmlib.__file__).parent.parent
 SOURCE_LINK = re.compile(r"(?:\.\./)+(dmlib/[\w/]+\.py)")
@@ -55,11 +56,11 @@ def _body(app: Any, file: str) -> str:
         f'<li><a href="{app.builder.get_relative_uri(_page(file), _page(other))}"><code>{other}</code></a></li>'
         for other in _imported(file)
     )
-    uses = "".join(links)
+    uses, heading = "".join(links), message("This file uses the following files.")
     code = app.builder.highlighter.highlight_block((ROOT / file).read_text(encoding="utf-8"), "python")
     return (
         f'<section class="source-file"><h1>{escape(file)}</h1><div class="highlight-python">{code}</div>'
-        + (f"<p>This file uses the following files.</p><ul>{uses}</ul>" if uses else "")
+        + (f"<p>{heading}</p><ul>{uses}</ul>" if uses else "")
         + "</section>"
     )
 

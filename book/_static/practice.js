@@ -22,7 +22,7 @@
   function showProgress() {
     for (const [lesson, names] of Object.entries(PRACTICE.lessons)) {
       const solved = names.filter((name) => recall(`${lesson}/${name}`).solved).length;
-      const sentence = PRACTICE.sentences.solved.replace("{solved}", solved).replace("{total}", names.length);
+      const sentence = message("Solved: {solved} of {total} exercises by hand.", { solved, total: names.length });
       for (const line of document.querySelectorAll(`.progress-line[data-lesson="${lesson}"]`)) line.textContent = sentence;
       for (const link of document.querySelectorAll(".bd-sidenav li.toctree-l1 > a")) {
         if (solved && ownsExercises(link, lesson)) {
@@ -56,7 +56,7 @@
     function showVerdict({ outcome = "", html = "", states = [] }) {
       replace(form.querySelector(".verdict"), html);
       form.querySelector(".verdict").dataset.outcome = outcome;
-      form.querySelector(".done").textContent = recall(name).solved ? PRACTICE.sentences.done : "";
+      form.querySelector(".done").textContent = recall(name).solved ? message("✔ Solved") : "";
       boxes.forEach((box, i) => (box.dataset.state = states[i] ?? ""));
     }
 

@@ -3,7 +3,7 @@
 "use strict";
 
 const judge = (() => {
-  const { patterns, problems, sentences, headlines } = PRACTICE;
+  const { patterns, problems, sentences, headlines, synonyms } = PRACTICE;
   const all = (name) => new RegExp(patterns[name], "g");
   const is = (name, text) => new RegExp(`^(?:${patterns[name]})$`, "i").test(text);
   const wordsOf = (text) => text.match(all("WORD")) ?? [];
@@ -20,7 +20,8 @@ const judge = (() => {
   }
 
   function folded(label) {
-    const plain = label.toLowerCase().trim().replace(/\s+/g, " ");
+    const plain = label.normalize("NFC").toLowerCase().trim().replace(/\s+/g, " ");
+    if (Object.hasOwn(synonyms, plain)) return synonyms[plain];
     return /^[-+]?\d{1,15}(\.0*)?$/.test(plain) ? String(Number(plain)) : plain;
   }
 

@@ -14,6 +14,7 @@ from dmlib.datasets import churn, radar
 from dmlib.exercises import Analyse, ByHand, Data, Explain, Implement, Number, Record, Whole, require
 from dmlib.exercises.mistakes import each_part, measured_on_training_rows
 from dmlib.exercises.sampling import invent_cases, sample_data, sample_rows
+from dmlib.text.language import marked
 from dmlib.text.notation import decimal
 from dmlib.worked import Document, Formula, Step, Table, Text, document, explain
 
@@ -280,9 +281,9 @@ def repair_working(data: Data) -> Document:
     )
 
 
-UNWEIGHTED = "This is the simple mean of the branches: weight each one by its proportion of the rows."
-AFTER = "This is the impurity after the split: subtract it from the impurity before the split."
-NATS = "This uses natural logarithms. Use base 2 to obtain bits."
+UNWEIGHTED = marked("This is the simple mean of the branches: weight each one by its proportion of the rows.")
+AFTER = marked("This is the impurity after the split: subtract it from the impurity before the split.")
+NATS = marked("This uses natural logarithms. Use base 2 to obtain bits.")
 
 EXERCISES = [
     ByHand(

@@ -26,6 +26,7 @@ from dmlib.exercises import (
 )
 from dmlib.exercises.mistakes import measured_on_training_rows
 from dmlib.exercises.sampling import sample_data, sample_rows
+from dmlib.text.messages import message
 from dmlib.text.notation import decimal
 from dmlib.worked import Document, Formula, Step, Table, Text, document
 
@@ -385,7 +386,7 @@ EXERCISES = [
         solution=one_round,
         working=round_working,
         form=Record({"alpha": Number(decimals=3), "weights": ListOf(Number(decimals=3))}),
-        labels=["alpha", *(f"weight of row {row}" for row in range(1, 9))],
+        labels=["alpha", *(message("weight of row {row}", row=row) for row in range(1, 9))],
         mistakes={
             "This uses the error 3/8. Add the weights of the misclassified rows instead of counting them.": (
                 lambda data: one_round(data, error=3 / 8)
@@ -479,7 +480,7 @@ EXERCISES = [
         form=Record({"rounds": Whole(), "error": Number(decimals=3)}),
         mistakes={
             "This is a position counted from 0. The first stage is the model after one round.": counted_from_zero,
-            **measured_on_training_rows(analyse_rounds, "valid", why="which cannot show overfitting"),
+            **measured_on_training_rows(analyse_rounds, "valid"),
         },
     ),
     Explain(

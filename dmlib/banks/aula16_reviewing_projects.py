@@ -8,6 +8,7 @@ from dmlib.datasets import credit
 from dmlib.exercises import Analyse, ByHand, Choice, Data, Explain, Number, Record, require
 from dmlib.exercises.mistakes import each_part, measured_on_training_rows
 from dmlib.exercises.sampling import sample_data
+from dmlib.text.language import marked
 from dmlib.text.notation import decimal
 from dmlib.worked import Document, Formula, Step, Text, document
 
@@ -72,10 +73,13 @@ def marks_working(data: Data) -> Document:
 
 
 BETTER, WORSE = (
-    "The model is more accurate than the baseline.",
-    "The model is less accurate than the baseline.",
+    marked("The model is more accurate than the baseline."),
+    marked("The model is less accurate than the baseline."),
 )
-UNKNOWN, EQUAL = "This test cannot tell which is more accurate.", "The two are equally accurate."
+UNKNOWN, EQUAL = (
+    marked("This test cannot tell which is more accurate."),
+    marked("The two are equally accurate."),
+)
 
 
 def difference_interval(data: Data, rows: int | None = None, z: float = 1.96) -> tuple[float, float]:
@@ -224,10 +228,14 @@ EXERCISES = [
                 "high": Number(decimals=3),
                 "claim": Choice(
                     {
-                        BETTER: "To claim a gain, the whole interval must lie above 0.",
-                        WORSE: "To claim a loss, the whole interval must lie below 0.",
-                        UNKNOWN: "The interval does not contain 0, so the test does show a difference.",
-                        EQUAL: "No interval shows equality: it always contains differences other than 0.",
+                        BETTER: marked("To claim a gain, the whole interval must lie above 0."),
+                        WORSE: marked("To claim a loss, the whole interval must lie below 0."),
+                        UNKNOWN: marked(
+                            "The interval does not contain 0, so the test does show a difference."
+                        ),
+                        EQUAL: marked(
+                            "No interval shows equality: it always contains differences other than 0."
+                        ),
                     }
                 ),
             }

@@ -26,6 +26,7 @@ from dmlib.exercises.forms import (
 from dmlib.exercises.forms.single import folded
 from dmlib.exercises.replies import Reply
 from dmlib.exercises.tasks import Task
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 
 DECIMAL = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
@@ -35,10 +36,10 @@ WORD = r"""[^\s,;{}()\[\]"']+"""
 LETTERS_IN_BRACKETS = r"""[{(\[]((?:[\s,;"']*[A-Za-z](?![A-Za-z]))+)[\s"']*[})\]]"""
 BETWEEN_NUMBERS = r"[,;]?\s+|;"  # a comma with no space after it is a decimal comma
 PAIR = r"""([^\s,;:={}"']+)["']?\s*[:=]\s*([^\s;}]*[^\s,;}])"""
-IN_FIELD = "In {label}: {problem}"
+IN_FIELD = marked("In {label}: {problem}")
 PROBLEMS = {
-    "number": "Expected a number, such as 0.25, 0,25 or 1/4.",
-    "pairs": "Expected pairs, such as a: 2.5; b: 4.",
+    "number": marked("Expected a number, such as 0.25, 0,25 or 1/4."),
+    "pairs": marked("Expected pairs, such as a: 2.5; b: 4."),
 }
 
 

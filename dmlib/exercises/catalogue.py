@@ -9,10 +9,16 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from importlib import import_module
+from functools import cache
+from importlib.util import find_spec, module_from_spec
 from pathlib import Path
+from typing import Any
 
 from dmlib.exercises.kinds import AnyExercise
+from dmlib.text.language import language, speaking, translated
+from dmlib.text.messages import message
+
+BANKS = Path(__file__).parent.with_name("banks")
 
 
 @dataclass(frozen=True)
@@ -25,7 +31,7 @@ class Bank:
 
     def __post_init__(self) -> None:
         if twice := [name for name, n in Counter(e.name for e in self.exercises).items() if n > 1]:
-            raise ValueError(f"Two exercises are called {twice[0]!r}: rename one.")
+            raise ValueError(message("Two exercises are called {name!r}: rename one.", name=twice[0]))
 
     @property
     def short_name(self) -> str:
@@ -38,9 +44,7 @@ class Bank:
 
 def lesson_names() -> list[str]:
     """The lessons that have a bank, in the course's order."""
-    return sorted(
-        module.name for module in pkgutil.iter_modules([str(Path(__file__).parent.with_name("banks"))])
-    )
+    return sorted(module.name for module in pkgutil.iter_modules([str(BANKS)]))
 
 
 def _code(lesson: str) -> str:
@@ -52,18 +56,33 @@ def find_lesson(lesson: str) -> str | None:
     return next((name for name in lesson_names() if _code(name) == _code(lesson)), None)
 
 
+def bank_file(name: str) -> Path:
+    return BANKS / f"{name}.py"
+
+
+@cache
+def _bank(name: str, code: str) -> Bank:
+    """An exercise is translated when it is made, so a bank's module is executed once for each language."""
+    spec: Any = find_spec(f"dmlib.banks.{name}")
+    module = module_from_spec(spec)
+    with speaking(code):
+        spec.loader.exec_module(module)
+        return Bank(name, translated(module.TITLE), module.EXERCISES)
+
+
 def load_bank(lesson: str) -> Bank:
-    """The course's bank for a lesson."""
+    """The course's bank for a lesson, in the language in use."""
     if (name := find_lesson(lesson)) is None:
         known = ", ".join(name.partition("_")[0] for name in lesson_names())
-        raise ValueError(f"There is no lesson {lesson!r}. The lessons are {known}.")
-    module = import_module(f"dmlib.banks.{name}")
-    return Bank(name, module.TITLE, module.EXERCISES)
+        raise ValueError(
+            message("There is no lesson {lesson!r}. The lessons are {known}.", lesson=lesson, known=known)
+        )
+    return _bank(name, language())
 
 
 @contextmanager
 def blamed(where: str) -> Iterator[None]:
-    """Report a slip in a bank's code by the exercise and the author's own line, rather than as a traceback."""
+    """Report an error in a bank's code by the exercise and the author's own line, rather than as a traceback."""
     try:
         yield
     except OSError:
@@ -71,9 +90,11 @@ def blamed(where: str) -> Iterator[None]:
     except Exception as error:
         libraries = (str(Path(__file__).parent.parent), sys.prefix, sys.base_prefix, "<")
         own = [f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith(libraries)]
-        line = f", line {own[-1].lineno} of {Path(own[-1].filename).name}" if own else ""
+        if own:
+            line, file = own[-1].lineno, Path(own[-1].filename).name
+            where = message("{where}, line {line} of {file}", where=where, line=line, file=file)
         kind = "" if isinstance(error, ValueError) else f"{type(error).__name__}: "
-        raise ValueError(f"{where}{line}: {kind}{error}") from error
+        raise ValueError(f"{where}: {kind}{error}") from error
 
 
 @contextmanager
@@ -97,5 +118,9 @@ def read_bank(path: Path) -> Bank:
         names = runpy.run_path(str(path))
     exercises = names.get("EXERCISES")
     if not isinstance(exercises, list | tuple) or not all(isinstance(e, AnyExercise) for e in exercises):
-        raise ValueError(f"{path} must define EXERCISES, a list of ByHand, Analyse, Implement or Explain.")
+        raise ValueError(
+            message(
+                "{path} must define EXERCISES, a list of ByHand, Analyse, Implement or Explain.", path=path
+            )
+        )
     return Bank(path.stem, names.get("TITLE", path.stem), list(exercises))

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from dmlib.text.blocks import Block, Code, Document, Table, Text, document
+from dmlib.text.messages import message
 
 MOST_ROWS = 20  # a longer table is for code to read, so only its top is shown
 WIDTH = 80  # of a line of code that the site shows whole
@@ -69,7 +70,11 @@ def _is_numbered(table: pd.DataFrame | pd.Series) -> bool:
 def _blocks(name: str, value: Any) -> Iterator[Block]:
     if isinstance(value, pd.DataFrame):
         short = len(value) <= MOST_ROWS
-        yield Text(f"{name}:" if short else f"{name} has {len(value)} rows. The first five:")
+        yield Text(
+            f"{name}:"
+            if short
+            else message("{name} has {count} rows. The first five:", name=name, count=len(value))
+        )
         yield Table.of(
             value if short else value.head(), None if _is_numbered(value) else value.index.name or ""
         )
@@ -125,7 +130,10 @@ def encode(value: Any) -> Any:
         items = value if isinstance(value, tuple) else sorted(value, key=source)
         return {"type": type(value).__name__, "items": [encode(item) for item in items]}
     raise TypeError(
-        f"An exercise's data cannot hold a {type(value).__name__}: use tables, arrays and plain values."
+        message(
+            "An exercise's data cannot hold a {kind}: use tables, arrays and plain values.",
+            kind=type(value).__name__,
+        )
     )
 
 

@@ -23,6 +23,7 @@ from dmlib.exercises.shown_code import analysis_code, function_code, packages_al
 from dmlib.exercises.tasks import Task, Variant, stable_hash
 from dmlib.exercises.verdicts import results_agree
 from dmlib.text.blocks import Code, Text, document
+from dmlib.text.language import translated
 from dmlib.text.messages import message
 
 MOST_DRAWS = 2000
@@ -66,7 +67,7 @@ def _read(form: Form, value: Any, options: dict[str, list[str]]) -> Any:
     """What a solution or a mistake returned, with the text of each chosen option turned into its letter."""
 
     def letter(part: str, text: Any) -> str:
-        if text not in options[part]:
+        if text not in options[part] and (text := translated(str(text))) not in options[part]:
             raise ValueError(message("{text!r} is not one of the options of the Choice.", text=text))
         return ascii_uppercase[options[part].index(text)]
 
@@ -133,11 +134,15 @@ def _solved(exercise: Computed, stored: Any, *, is_given_out: bool = False) -> V
 def _computed(exercise: Computed, rng: np.random.RandomState) -> Variant:
     drawn, choices = exercise.generate(rng), choices_in(exercise.form)
     if not isinstance(drawn, Data):
-        raise ValueError("generate must return Data(name=value, …).")
+        raise ValueError(message("generate must return Data(name=value, …)."))
     if absent := sorted(set(re.findall(r"`data\.(\w+)", exercise.statement)) - set(vars(drawn))):
-        raise ValueError(f"The statement mentions data.{absent[0]}, which generate does not give.")
+        raise ValueError(
+            message("The statement mentions data.{name}, which generate does not give.", name=absent[0])
+        )
     if choices and OPTIONS in vars(drawn):
-        raise ValueError("With a Choice, the name data.options is taken: call that datum something else.")
+        raise ValueError(
+            message("With a Choice, the name data.options is reserved. Give that value another name.")
+        )
     shuffled = {part: rng.permutation(list(choice.options)).tolist() for part, choice in choices.items()}
     return _solved(exercise, encode(vars(drawn) | ({OPTIONS: shuffled} if choices else {})))
 
@@ -175,7 +180,7 @@ def _tested(exercise: Implement, calls: list[Any]) -> Variant:
 def _function(exercise: Implement, rng: np.random.RandomState) -> Variant:
     def call() -> tuple[Any, Any]:
         if not isinstance(drawn := exercise.generate(rng), tuple):
-            raise ValueError("generate must return a tuple of arguments, such as (values,) for one.")
+            raise ValueError(message("generate must return a tuple of arguments, such as (values,) for one."))
         arguments = encode(list(drawn))
         return arguments, exercise.form.read(exercise.solution(*decode(arguments)))
 
@@ -189,7 +194,7 @@ def _function(exercise: Implement, rng: np.random.RandomState) -> Variant:
 def _written(exercise: Explain) -> Variant:
     answer = inspect.cleandoc(exercise.model_answer)
     guide = "\n".join(f"- {' '.join(point.split())}" for point in exercise.guide)
-    working = f"{answer}\n\nThe marks are shared equally among these points:\n\n{guide}"
+    working = "\n\n".join([answer, message("The marks are shared equally among these points:"), guide])
     return Variant(answer_code=f'answer_{exercise.name} = r"""\n{answer}\n"""', working=working)
 
 
@@ -200,8 +205,12 @@ def _retry(exercise: AnyExercise, attempt: Callable[[], Any]) -> Any:
         except Redraw:
             continue
     raise ValueError(
-        f"Exercise {exercise.name!r} gave no fair data in {MOST_DRAWS} draws. Either a require() always fails, "
-        "a mistake gives the solution's answer or another mistake's, or the answer rounds to 0."
+        message(
+            "Exercise {name!r} gave no fair data in {count} draws. Either a require() always fails, a "
+            "mistake gives the solution's answer or another mistake's, or the answer rounds to 0.",
+            name=exercise.name,
+            count=MOST_DRAWS,
+        )
     )
 
 
@@ -226,6 +235,8 @@ def solved_again(exercise: AnyExercise, variant: Variant) -> Variant:
         return _solved(exercise, variant.data, is_given_out=True)
     except Redraw:
         raise ValueError(
-            "The solution rejects, with require(), data that was already given out. "
-            "Remove that line, or annul the exercise."
+            message(
+                "The solution rejects, with require(), data that was already given out. "
+                "Remove that line, or annul the exercise."
+            )
         ) from None

@@ -13,8 +13,9 @@ from dmlib.exercises.receipts import CheckedAnswers, Receipt, running_shell, sho
 from dmlib.exercises.replies import call, reply_to
 from dmlib.exercises.tasks import Task, Variant, pick, team_id
 from dmlib.exercises.verdicts import SENTENCES, Verdict, judge_form, judge_function
-from dmlib.exercises.workbooks import Workbook
+from dmlib.exercises.workbooks import Workbook, in_own_language
 from dmlib.text.blocks import Text, paragraph
+from dmlib.text.language import language, marked, speaking
 from dmlib.text.messages import message
 
 PACK_FORMAT = 2
@@ -29,6 +30,7 @@ def contents(salt: str, tasks: list[Task], pools: dict[str, list[Variant]], team
         "tasks": [task.stored() for task in tasks],
         "data": data,
         "teams": teams,
+        "language": language(),
     }
 
 
@@ -45,9 +47,11 @@ def _unpack(packed: str | None) -> dict[str, Any]:
     try:
         stored: dict[str, Any] = json.loads(lzma.decompress(b64decode(packed)))
     except (ValueError, lzma.LZMAError):
-        raise ValueError("The folded cell was changed. Copy it again from the original handout.") from None
+        raise ValueError(
+            message("The folded cell was changed. Copy it again from the original handout.")
+        ) from None
     if stored["format"] > PACK_FORMAT:
-        raise ValueError("This handout was made by a newer dmlib: update your copy of the course.")
+        raise ValueError(message("This handout was made by a newer dmlib: update your copy of the course."))
     return stored
 
 
@@ -73,8 +77,13 @@ class Handout(Workbook):
 
     def __init__(self, packed: str | None, student: Any) -> None:
         stored = _unpack(packed)
-        super().__init__(team_id(student) if stored.get("teams") else student)
+        with speaking(stored.get("language", "en")):
+            super().__init__(team_id(student) if stored.get("teams") else student)
         self._open(stored)
+        self._report_other_ids()
+
+    @in_own_language
+    def _report_other_ids(self) -> None:
         if running_shell() and (others := CheckedAnswers(self._salt).students() - {self.student}):
             notice = message(
                 "Your id is now {student}, but some answers were checked with the id {earlier}.\n"
@@ -85,7 +94,7 @@ class Handout(Workbook):
             print(notice)
 
     def _open(self, stored: dict[str, Any]) -> None:
-        self._salt = stored["salt"]
+        self._salt, self._language = stored["salt"], stored.get("language", "en")
         self._states = {}
         self.tasks = {task["name"]: Task.restore(task) for task in stored["tasks"]}
         self._data = {
@@ -101,16 +110,18 @@ class Handout(Workbook):
         verdict = judge_function(task, examples, [call(task, function, a) for a in examples.calls()])
         if not verdict:
             return verdict, None if verdict.outcome == "blank" else False
-        passed = "For the id **{student}**, the function passes the examples. It will be tested on other inputs later."
+        passed = marked(
+            "For the id **{student}**, the function passes the examples. It will be tested on other inputs later."
+        )
         return Verdict("accepted", Text(passed, student=self.student)), True
 
     def _check_value(self, task: Task, value: Any, earlier: str) -> Verdict:
         shown = shorten(value if task.kind == "explain" else source(value), 300, placeholder=" …")
-        template = (
+        template = marked(
             "For the id **{student}**, the answer read is {value}. It will be marked after you hand it in."
         )
         if earlier:
-            template = (
+            template = marked(
                 "For the id **{student}**, the answer read is {value}. **You gave this same answer with the id "
                 "{earlier}, which has other numbers. Solve the exercise again with the numbers above.**"
             )
@@ -125,6 +136,7 @@ class Handout(Workbook):
         first = CheckedAnswers(self._salt).first_student(task.name, value, self.student)
         return "" if first == self.student else first
 
+    @in_own_language
     def check(self, name: str, answer: Any) -> Verdict:
         """Show your id and the value that the grader will read, and save both in the cell's output."""
         (task, variant), value, earlier = self._exercise(name), None, ""

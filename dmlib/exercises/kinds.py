@@ -9,6 +9,10 @@ from numpy.random import RandomState
 from dmlib.exercises.data import Data
 from dmlib.exercises.forms import Form, Prose
 from dmlib.text.blocks import Document
+from dmlib.text.language import translated
+from dmlib.text.messages import message
+
+TEXTS = {"title", "statement", "hint", "labels", "guide", "model_answer", "mistakes"}
 
 
 class Redraw(Exception):
@@ -21,12 +25,21 @@ def require(condition: Any) -> None:
         raise Redraw
 
 
+def _translated(texts: Any) -> Any:
+    """A text, a list of texts, or the keys of a dict, in the language in use."""
+    if isinstance(texts, Mapping):
+        return {_translated(text): value for text, value in texts.items()}
+    if isinstance(texts, list | tuple):
+        return type(texts)(map(_translated, texts))
+    return translated(texts) if isinstance(texts, str) else texts
+
+
 @dataclass(frozen=True, kw_only=True)
 class Exercise:
     """What all kinds share.
 
     The student's answer goes in the variable ``answer_<name>``. ``statement`` and ``hint`` are Markdown.
-    ``only`` keeps an exercise to the practice notebook or to handouts.
+    ``only`` keeps an exercise to the practice notebook or to handouts. Its texts are translated when it is made.
     """
 
     kind: ClassVar[str]
@@ -38,21 +51,27 @@ class Exercise:
     only: Literal["practice", "handout"] | None = None
 
     def __post_init__(self) -> None:
+        if problem := self._problem():
+            raise ValueError(message("Exercise {name!r}: {problem}", name=self.name, problem=problem))
+        for name in TEXTS & vars(self).keys():
+            object.__setattr__(self, name, _translated(getattr(self, name)))
+
+    def _problem(self) -> str:
         mistakes = getattr(self, "mistakes", {})
         words = "".join(map(str, [self.statement, self.hint, getattr(self, "model_answer", ""), *mistakes]))
-        rules = {
-            "the name must be a Python name without accents, such as 'one_posterior'": self.name.isidentifier()
-            and self.name.isascii(),
-            "points must be a number above 0": isinstance(self.points, int | float) and self.points > 0,
-            "form must be a form with its brackets, such as Number()": isinstance(
-                getattr(self, "form", None), Form
-            ),
-            "mistakes must be a dict from a message to a function": isinstance(mistakes, Mapping),
-            "guide must be a list of sentences": not isinstance(getattr(self, "guide", ()), str),
-            'a text with backslashes must be a raw string, r"""…"""': not set(words) & set("\a\b\f\r\t\v"),
-        }
-        if broken := [rule for rule, holds in rules.items() if not holds]:
-            raise ValueError(f"Exercise {self.name!r}: {broken[0]}.")
+        if not (self.name.isidentifier() and self.name.isascii()):
+            return message("the name must be a Python name without accents, such as 'one_posterior'.")
+        if not (isinstance(self.points, int | float) and self.points > 0):
+            return message("points must be a number above 0.")
+        if not isinstance(getattr(self, "form", None), Form):
+            return message("form must be a form with its brackets, such as Number().")
+        if not isinstance(mistakes, Mapping):
+            return message("mistakes must be a dict from a message to a function.")
+        if isinstance(getattr(self, "guide", ()), str):
+            return message("guide must be a list of sentences.")
+        if set(words) & set("\a\b\f\r\t\v"):
+            return message('a text with backslashes must be a raw string, r"""…""".')
+        return ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,7 +100,7 @@ class Computed(Exercise):
 class ByHand(Computed):
     """A small table to work on paper. ``working`` shows the steps, usually through ``explain``."""
 
-    kind = "by hand"
+    kind = "by hand"  # not for users
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from dmlib.exercises.data import Data
+from dmlib.text.language import marked
 
 Solution = Callable[[Data], Any]
 
@@ -38,18 +39,20 @@ def one_minus(solution: Solution) -> Solution:
 
 
 def error_rates(solution: Solution) -> dict[str, Solution]:
-    return {
-        "These are the error rates. Accuracy is the proportion of correct predictions.": one_minus(solution)
-    }
+    text = marked("These are the error rates. Accuracy is the proportion of correct predictions.")
+    return {text: one_minus(solution)}
 
 
-def measured_on_training_rows(solution: Solution, part: str = "test", why: str = "") -> dict[str, Solution]:
-    """``data.train`` takes the place of the sample called ``part``. ``why`` is a clause about the training rows."""
-    rows = "validation" if part.startswith("valid") else part
-    message = f"This was measured on the training rows{why and ', '}{why}: use the {rows} rows."
-    return {message: lambda data: solution(Data(**vars(data) | {part: data.train}))}
+def measured_on_training_rows(solution: Solution, part: str = "test") -> dict[str, Solution]:
+    """``data.train`` takes the place of the test or validation sample, which is called ``part``."""
+    text = marked(
+        "This was measured on the training rows: use the validation rows."
+        if part.startswith("valid")
+        else "This was measured on the training rows: use the test rows."
+    )
+    return {text: lambda data: solution(Data(**vars(data) | {part: data.train}))}
 
 
 def fitted_on_test_rows(solution: Solution) -> dict[str, Solution]:
-    message = "The model was fitted on the test rows: fit it on the training rows."
-    return {message: lambda data: solution(Data(**vars(data) | {"train": data.test}))}
+    text = marked("The model was fitted on the test rows: fit it on the training rows.")
+    return {text: lambda data: solution(Data(**vars(data) | {"train": data.test}))}

@@ -5,13 +5,21 @@ from typing import Any
 from dmlib.exercises.catalogue import Bank
 from dmlib.exercises.drawing import task_of
 from dmlib.exercises.tasks import Task
+from dmlib.text.language import language, marked
 from dmlib.text.messages import message
 
 Cell = dict[str, Any]
-IMPORTS = "import numpy as np\nimport pandas as pd\n\nfrom dmlib.exercises import {}"
+IMPORTS = "import numpy as np\nimport pandas as pd\n\nfrom dmlib.exercises import {}"  # not for users
+USE_LANGUAGE = 'import dmlib\n\ndmlib.use_language("{}")\n\n'  # not for users
+KINDS = {
+    "by hand": marked("By hand"),  # not for users
+    "analyse": marked("Analyse"),
+    "implement": marked("Implement"),
+    "explain": marked("Explain"),
+}
 SUMMARY = "work.summary()"
 
-PRACTICE_INTRODUCTION = """\
+PRACTICE_INTRODUCTION = marked("""\
 # Exercises: {title}
 
 These exercises belong to [the lesson](../{name}.ipynb). Your student id determines your numbers, so your
@@ -22,9 +30,9 @@ answers differ from a classmate's. Another id gives you a new set of numbers.
 3. `work.check` says which parts are right, and names common mistakes. `work.help` adds a hint and the solution, both
    folded. To read the hint first, run that cell before you answer.
 
-The last cell says how much you have done."""
+The last cell says how much you have done.""")
 
-HANDOUT_INTRODUCTION = """\
+HANDOUT_INTRODUCTION = marked("""\
 # Assignment: {title}
 
 1. {first_step}
@@ -35,12 +43,12 @@ HANDOUT_INTRODUCTION = """\
 5. Save, and hand in this `.ipynb` file with its outputs (in Colab, *File > Download > Download .ipynb*).
 
 The grader runs your notebook from the top, with no network and none of your files. If that gives no value for an
-answer, it uses the value that `work.check` showed you. There are {points:g} points."""
-STEP_FOR_ONE = (
+answer, it uses the value that `work.check` showed you. There are {points:g} points.""")
+STEP_FOR_ONE = marked(
     "Run the folded cell. Type your student id in the cell after it, and run that. "
     "The id determines your numbers."
 )
-STEP_FOR_TEAM = (
+STEP_FOR_TEAM = marked(
     "Run the folded cell. Type the ids of **all** your team's members in the cell after it, and run that. "
     "Together they determine the team's numbers. Hand in one notebook for the team."
 )
@@ -71,6 +79,12 @@ def notebook(cells: list[Cell]) -> dict[str, Any]:
     }
 
 
+def imports(workbook: str) -> str:
+    """The start of a notebook's code. It chooses the language, unless that is English."""
+    choice = "" if language() == "en" else USE_LANGUAGE.format(language())
+    return choice + IMPORTS.format(workbook)
+
+
 def handout_introduction(title: str, tasks: list[Task], teams: bool) -> str:
     step, points = message(STEP_FOR_TEAM if teams else STEP_FOR_ONE), sum(task.points for task in tasks)
     return message(HANDOUT_INTRODUCTION, title=title, first_step=step, points=points)
@@ -82,21 +96,25 @@ def instruction(task: Task) -> str:
         return message("Your answer is {form}.", form=task.form.describe())
     others = [package for package in task.packages or () if package not in ("numpy", "pandas")]
     if task.packages is None:
-        template = (
+        template = marked(
             "Complete `{name}` with Python, NumPy and pandas, without `dmlib` or scikit-learn. "
             "It returns {form}."
         )
     elif others:
-        template = "Complete `{name}` with Python, NumPy, pandas and {others}, and no other package. It returns {form}."
+        template = marked(
+            "Complete `{name}` with Python, NumPy, pandas and {others}, and no other package. It returns {form}."
+        )
     else:
-        template = "Complete `{name}` with Python, NumPy and pandas, and no other package. It returns {form}."
+        template = marked(
+            "Complete `{name}` with Python, NumPy and pandas, and no other package. It returns {form}."
+        )
     return message(template, name=task.name, others=", ".join(others), form=task.form.describe())
 
 
 def question(number: int, task: Task) -> str:
     """The Markdown of an exercise's first cell."""
-    points = f"{task.points:g} point{'s' * (task.points != 1)}"
-    heading = f"## {number}. {task.title}\n\n*{task.kind.capitalize()}, {points}*"
+    points = message("1 point" if task.points == 1 else "{points:g} points", points=task.points)
+    heading = f"## {number}. {task.title}\n\n*{message(KINDS[task.kind])}, {points}*"
     return f"{heading}\n\n{task.with_data_name(task.statement)}\n\n{instruction(task)}"
 
 
@@ -111,10 +129,11 @@ def answer_cells(task: Task, answer: str | None = None) -> list[Cell]:
 
 def practice_notebook(bank: Bank) -> dict[str, Any]:
     """A lesson's practice notebook. It is given out with no id and no outputs, so it shows nobody else's numbers."""
-    start = f'STUDENT = ""  # type your student id between the quotes\nwork = Practice("{bank.short_name}", STUDENT)'
+    remark = message("type your student id between the quotes")
+    start = f'STUDENT = ""  # {remark}\nwork = Practice("{bank.short_name}", STUDENT)'
     cells = [
-        markdown(PRACTICE_INTRODUCTION.format(title=bank.title, name=bank.name)),
-        code(f"{IMPORTS.format('Practice')}\n\n{start}"),
+        markdown(message(PRACTICE_INTRODUCTION, title=bank.title, name=bank.name)),
+        code(f"{imports('Practice')}\n\n{start}"),
     ]
     for number, exercise in enumerate(bank.chosen("practice"), 1):
         task = task_of(exercise)

@@ -69,7 +69,7 @@ class Watch:
     def _is_called(self, frame: FrameType | None) -> bool:
         """Whether the student's function led to this frame, other than by an import."""
         while frame and frame is not self.caller:
-            if frame.f_code.co_filename.startswith("<frozen importlib"):
+            if frame.f_code.co_filename.startswith("<frozen importlib"):  # not for users
                 return False
             frame = frame.f_back
         return frame is self.caller

@@ -10,6 +10,7 @@ from dmlib.exercises.forms import Form, FormError
 from dmlib.exercises.forms.base import is_blank
 from dmlib.exercises.own_code import packages_used
 from dmlib.exercises.tasks import Task
+from dmlib.text.messages import message
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def reply_to(form: Form, value: Any) -> Reply:
 def call(task: Task, function: Any, stored_arguments: Any) -> Reply:
     """Call a student's function on a fresh copy of the arguments, and read its result."""
     if not callable(function):
-        return Reply("blank" if _is_blank(function) else "malformed", note="Expected a function.")
+        return Reply("blank" if _is_blank(function) else "malformed", note=message("Expected a function."))
     arguments, result, failure = decode(stored_arguments), None, None
     with packages_used(function, task.packages) as called:
         try:
@@ -67,5 +68,7 @@ def call(task: Task, function: Any, stored_arguments: Any) -> Reply:
     if failure is not None:
         return Reply("error", type(failure).__name__, str(failure)[:300])
     if result is None:
-        return Reply("malformed", "None", "The function returned None. Is the return statement missing?")
+        return Reply(
+            "malformed", "None", message("The function returned None. Is the return statement missing?")
+        )
     return reply_to(task.form, result)

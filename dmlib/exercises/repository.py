@@ -19,7 +19,7 @@ INSTALL = """\
 import sys  # {remark}
 
 if "google.colab" in sys.modules:
-    %pip install --quiet "dmlib-course @ git+{address}\""""
+    %pip install --quiet "dmlib-course @ git+{address}\""""  # not for users
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,19 @@ from numpy.random import RandomState
 
 from dmlib.exercises.data import Data
 from dmlib.exercises.kinds import require
+from dmlib.text.messages import message
 
 
 def sample_rows(rng: RandomState, table: pd.DataFrame, *sizes: int) -> list[pd.DataFrame]:
     """Random samples of these sizes, with no row in common, each numbered from 0."""
     if sum(sizes) > len(table):
-        raise ValueError(f"The table has {len(table)} rows, and the samples need {sum(sizes)}.")
+        raise ValueError(
+            message(
+                "The table has {count} rows, and the samples need {needed}.",
+                count=len(table),
+                needed=sum(sizes),
+            )
+        )
     order = rng.permutation(len(table))
     starts = [sum(sizes[:i]) for i in range(len(sizes))]
     return [table.iloc[order[i : i + n]].reset_index(drop=True) for i, n in zip(starts, sizes, strict=True)]

@@ -5,7 +5,7 @@ import inspect
 import sys
 import textwrap
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -13,21 +13,43 @@ import pandas as pd
 from dmlib.exercises.data import Data, decode
 from dmlib.exercises.kinds import Analyse, AnyExercise, Implement
 from dmlib.exercises.tasks import Variant
+from dmlib.text.comments import with_comments
+from dmlib.text.language import language, translated
+from dmlib.text.messages import message
+
+
+def _with_docstring_translated(text: str, definition: ast.FunctionDef) -> str:
+    english = ast.get_docstring(definition) or ""
+    if (docstring := translated(english)) == english:
+        return text
+    lines, first = text.splitlines(), definition.body[0]
+    docstring = docstring.replace("\\", "\\\\").replace('"""', r"\"\"\"")
+    end = "\n" if "\n" in docstring or docstring.endswith('"') else ""
+    lines[first.lineno - 1 : first.end_lineno] = [
+        textwrap.indent(f'"""{docstring}{end}"""', " " * first.col_offset)
+    ]
+    return "\n".join(lines)
 
 
 def _source(function: Callable[..., Any]) -> tuple[list[str], ast.FunctionDef]:
+    """A function's lines and its syntax tree, with the docstring and the comments in the language in use."""
     text = textwrap.dedent(inspect.getsource(function))
     definition = ast.parse(text).body[0] if function.__name__ != "<lambda>" else None
     if not isinstance(definition, ast.FunctionDef):
-        raise ValueError("A solution that students will read must be written with def, not lambda.")
-    return text.splitlines(), definition
+        raise ValueError(message("A solution that students will read must be written with def, not lambda."))
+    if language() == "en":
+        return text.splitlines(), definition
+    text = with_comments(_with_docstring_translated(text, definition), translated)
+    return text.splitlines(), cast(ast.FunctionDef, ast.parse(text).body[0])
 
 
 def function_code(exercise: Implement, *, blank: bool = False) -> str:
     """The solution under the exercise's name; if ``blank``, with only its signature and docstring."""
     lines, definition = _source(exercise.solution)
     if definition.name != exercise.name:
-        raise ValueError(f"The solution of {exercise.name!r} must be a function of that name.")
+        raise ValueError(
+            message("The solution of {name!r} must be a function of that name.", name=exercise.name)
+        )
     first = definition.body[0]
     if blank:
         kept = first.end_lineno if ast.get_docstring(definition) else first.lineno - 1
@@ -63,4 +85,6 @@ def check_standalone(exercise: AnyExercise, variant: Variant) -> None:
             for arguments in variant.calls():
                 names[exercise.name](*decode(arguments))
     except NameError as error:
-        raise ValueError(f"The solution must stand alone: import or define {error.name} inside it.") from None
+        raise ValueError(
+            message("The solution must stand alone: import or define {name} inside it.", name=error.name)
+        ) from None

@@ -138,7 +138,7 @@ def statement(task: Task, variant: Variant, *, with_options: bool = True) -> str
 
 def solution(task: Task, variant: Variant) -> str:
     """The worked solution as Markdown. One that was worked by hand ends with its fields, and not with code."""
-    if task.kind != "by hand":
+    if task.kind != "by hand":  # not for users
         return task.with_data_name(variant.working)
     fields = fields_of(task, variant)
     rows = [[field.label, box_text(field.form, field.accepted)] for field in fields]

@@ -36,7 +36,7 @@ class Task:
     @property
     def has_data(self) -> bool:
         """Whether each student gets numbers of their own."""
-        return self.kind in ("by hand", "analyse")
+        return self.kind in ("by hand", "analyse")  # not for users
 
     def with_data_name(self, markdown: str) -> str:
         """A statement or a solution, whose code calls the data ``data``, with this task's name for them."""

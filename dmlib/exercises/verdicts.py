@@ -1,6 +1,6 @@
 """Judging a reply against a variant: right, a mistake with a name, or simply wrong."""
 
-from dataclasses import dataclass
+import dataclasses
 from typing import Any
 
 from dmlib.exercises.data import source
@@ -11,29 +11,32 @@ from dmlib.exercises.own_code import OFF_LIMITS, TRACING
 from dmlib.exercises.replies import Reply
 from dmlib.exercises.tasks import Task, Variant
 from dmlib.text.blocks import Text, paragraph
+from dmlib.text.language import language, marked, speaking, translated
 
 HEADLINES = {
-    "right": "✔ Right.",
-    "partial": "◐ Partly right.",
-    "mistake": "✘ A common mistake.",
-    "wrong": "✘ Not right.",
-    "malformed": "✘ Not in the required form.",
-    "forbidden": "✘ Not your own code.",
-    "blank": "Not answered yet.",
-    "accepted": "The form is valid.",
+    "right": marked("✔ Right."),
+    "partial": marked("◐ Partly right."),
+    "mistake": marked("✘ A common mistake."),
+    "wrong": marked("✘ Not right."),
+    "malformed": marked("✘ Not in the required form."),
+    "forbidden": marked("✘ Not your own code."),
+    "blank": marked("Not answered yet."),
+    "accepted": marked("The form is valid."),
 }
 SENTENCES = {
-    "right": "Right: {labels}.",
-    "wrong": "Not right: {labels}.",
-    "blank": "Not answered: {labels}.",
-    "mistake": "Your value for {labels} is the result of a common mistake.",
-    "percentage": "This seems to be a percentage. Give it as a proportion, from 0 to 1.",
-    "close": "It is close to the right value. Keep more digits in each step, and round only at the end.",
+    "right": marked("Right: {labels}."),
+    "wrong": marked("Not right: {labels}."),
+    "blank": marked("Not answered: {labels}."),
+    "mistake": marked("Your value for {labels} is the result of a common mistake."),
+    "percentage": marked("This seems to be a percentage. Give it as a proportion, from 0 to 1."),
+    "close": marked(
+        "It is close to the right value. Keep more digits in each step, and round only at the end."
+    ),
 }
 CLOSE = 10  # tolerances
 
 
-@dataclass(frozen=True, repr=False)
+@dataclasses.dataclass(frozen=True, repr=False)
 class Verdict:
     """What ``check`` says. It is true only for a right answer.
 
@@ -45,6 +48,7 @@ class Verdict:
     parts: tuple[bool, ...] = ()
     mistakes: tuple[str, ...] = ()
     partial_share: float = 0
+    language: str = dataclasses.field(default_factory=language, compare=False)
 
     @property
     def share(self) -> float:
@@ -53,7 +57,8 @@ class Verdict:
 
     @property
     def headline(self) -> str:
-        return HEADLINES["partial" if self.partial_share else self.outcome]
+        with speaking(self.language):  # a notebook shows the verdict after ``check`` has returned
+            return translated(HEADLINES["partial" if self.partial_share else self.outcome])
 
     def __bool__(self) -> bool:
         return self.outcome == "right"
@@ -182,12 +187,12 @@ def judge_function(task: Task, variant: Variant, replies: list[Reply]) -> Verdic
     ]
     if not failed:
         return Verdict("right")
-    for message, mistaken in variant.mistakes.items():
+    for text, mistaken in variant.mistakes.items():
         if results_agree(task.form, results, mistaken):
-            return Verdict("mistake", Text(message), mistakes=(message,))
+            return Verdict("mistake", Text(text), mistakes=(text,))
     if (first := failed[0]) < len(variant.data):
         return Verdict("wrong", _failed_example(task, first + 1, variant.expected[first], replies[first]))
-    reason = (
+    reason = marked(
         "The function passes the examples, but fails {failed} of {calls} other calls. "
         "Check that it handles every case in the statement."
     )

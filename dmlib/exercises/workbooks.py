@@ -1,8 +1,10 @@
 """``work``, the object through which a notebook shows a student's data and checks their answers."""
 
 import inspect
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from functools import wraps
+from typing import Any, ClassVar, TypeVar, cast
 
 from dmlib.exercises.catalogue import load_bank
 from dmlib.exercises.data import OPTIONS, Data, call_source, decode, source
@@ -15,6 +17,16 @@ from dmlib.exercises.summaries import summary
 from dmlib.exercises.tasks import Task, Variant, student_id
 from dmlib.exercises.verdicts import Verdict, judge_function, judge_value
 from dmlib.text.blocks import Code, Document, Text, document
+from dmlib.text.language import language, speaking
+from dmlib.text.messages import message
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+def _example(task: Task, number: int, arguments: Any, result: Any) -> str:
+    title = message("Example {number}", number=number)
+    outcome = message("gives {result}", result=source(task.form.literal(result)))
+    return f"# {title}\n{call_source(task.name, decode(arguments))}\n# {outcome}"
 
 
 def shown(task: Task, variant: Variant) -> Document:
@@ -28,12 +40,19 @@ def shown(task: Task, variant: Variant) -> Document:
             if name != OPTIONS or not choices_in(task.form)
         }
         return document(Data(**values).shown(task.data_name), map(Text, options_markdown(task, variant)))
-    examples = [
-        f"# Example {i}\n{call_source(task.name, decode(arguments))}\n"
-        f"# gives {source(task.form.literal(result))}"
-        for i, (arguments, result) in enumerate(variant.data, 1)
-    ]
+    examples = [_example(task, number, *example) for number, example in enumerate(variant.data, 1)]
     return document(Code("\n\n".join(examples)))
+
+
+def in_own_language(method: Method) -> Method:
+    """Make a method of a workbook use the language of its exercises, whatever language is in use."""
+
+    @wraps(method)
+    def spoken(self: "Workbook", *arguments: Any, **named: Any) -> Any:
+        with speaking(self._language):
+            return method(self, *arguments, **named)
+
+    return cast(Method, spoken)
 
 
 class Workbook:
@@ -44,10 +63,12 @@ class Workbook:
     _main_states: ClassVar[tuple[str, ...]]  # the last is that of an exercise that was not checked
 
     def __init__(self, student: Any) -> None:
-        self.student = student_id(student)
+        self.student, self._language = student_id(student), language()
         if not self.student:
             raise ValueError(
-                'Type your student id between the quotes, as in STUDENT = "12345", and run the cell again.'
+                message(
+                    'Type your student id between the quotes, as in STUDENT = "12345", and run the cell again.'
+                )
             )
 
     def _variant(self, name: str) -> Variant:
@@ -55,26 +76,35 @@ class Workbook:
 
     def _exercise(self, name: str) -> tuple[Task, Variant]:
         if name not in self.tasks:
-            raise ValueError(f"There is no exercise {name!r}. The exercises are {', '.join(self.tasks)}.")
+            raise ValueError(
+                message(
+                    "There is no exercise {name!r}. The exercises are {names}.",
+                    name=name,
+                    names=", ".join(self.tasks),
+                )
+            )
         variant = self._variant(name)  # drawing it may complete the task
         return self.tasks[name], variant
 
+    @in_own_language
     def show(self, name: str) -> Document:
         """Your data for an exercise, or the examples that your function must pass."""
         task, variant = self._exercise(name)
         owner = Text("These are the numbers of the id **{student}**.", student=self.student)
         return document([owner] if task.has_data else [], shown(task, variant))
 
+    @in_own_language
     def summary(self) -> Document:
         """How much is done: a line for each exercise, from the last time that you checked it."""
         states = [(task, self._states.get(name, self._main_states[-1])) for name, task in self.tasks.items()]
         return summary(self.student, states, self._main_states)
 
+    @in_own_language
     def data(self, name: str) -> Data:
         """A fresh copy of your data for an exercise, to compute with."""
         task, variant = self._exercise(name)
         if not task.has_data:
-            raise ValueError(f"Exercise {name!r} has no data of its own.")
+            raise ValueError(message("Exercise {name!r} has no data of its own.", name=name))
         return Data(**decode(variant.data))
 
 
@@ -124,6 +154,7 @@ class Practice(Workbook):
         self._shown.add(name)
         return super().show(name)
 
+    @in_own_language
     def check(self, name: str, answer: Any) -> Verdict:
         """Say which parts of an answer are right, and name any common mistake."""
         verdict = self._judge(*self._exercise(name), answer)
@@ -145,9 +176,13 @@ class Practice(Workbook):
             return Verdict("accepted", Text("Now compare your text with the worked solution below."))
         return verdict
 
+    @in_own_language
     def help(self, name: str) -> Folded:
         """A hint, and the solution worked on your own data, both folded."""
         _, variant = self._exercise(name)
         return Folded(
-            {"Hint": inspect.cleandoc(self._exercises[name].hint), "Worked solution": variant.working}
+            {
+                message("Hint"): inspect.cleandoc(self._exercises[name].hint),
+                message("Worked solution"): variant.working,
+            }
         )

@@ -8,12 +8,14 @@ from dmlib.exercises.drawing import draw, task_of
 from dmlib.exercises.fields import Field, fields_of
 from dmlib.exercises.forms import LETTER, Choice, Form, FormError, Label, Whole
 from dmlib.exercises.forms.several import WRONG_LENGTH
+from dmlib.exercises.forms.single import SYNONYMS
 from dmlib.exercises.kinds import ByHand
 from dmlib.exercises.statements import options_of, solution, statement
 from dmlib.exercises.tasks import Task, Variant
 from dmlib.exercises.verdicts import CLOSE, HEADLINES, SENTENCES
 from dmlib.export.templating import templates
 from dmlib.text.html import to_html
+from dmlib.text.language import translated
 
 POOL = 20
 MOST_DRAWS = 10 * POOL
@@ -39,21 +41,25 @@ def _complaint(form: Form, value: Any) -> str:
     return ""
 
 
+def _translated(texts: dict[str, str]) -> dict[str, str]:
+    return {name: translated(text) for name, text in texts.items()}
+
+
 def rules() -> dict[str, Any]:
     """The patterns and the sentences that the script shares with Python."""
     names = "NUMBER", "EMPTY", "WORD", "LETTERS_IN_BRACKETS", "BETWEEN_NUMBERS", "PAIR"
     problems = {
         "whole": _complaint(Whole(), 0.5),
         "letter": _complaint(LETTER, "1"),
-        "field": boxes.IN_FIELD,
-        "length": WRONG_LENGTH,
+        "field": translated(boxes.IN_FIELD),
+        "length": translated(WRONG_LENGTH),
     }
-    progress = {"solved": "Solved: {solved} of {total} exercises by hand.", "done": "✔ Solved"}
     return {
         "patterns": {name: getattr(boxes, name) for name in names},
-        "headlines": HEADLINES,
-        "sentences": SENTENCES | progress,
-        "problems": boxes.PROBLEMS | problems,
+        "headlines": _translated(HEADLINES),
+        "sentences": _translated(SENTENCES),
+        "problems": _translated(boxes.PROBLEMS) | problems,
+        "synonyms": SYNONYMS,
         "close": CLOSE,
     }
 

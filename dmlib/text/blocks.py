@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from dmlib.text.language import translated
+from dmlib.text.language import marked, translated
+from dmlib.text.messages import message
 from dmlib.text.notation import cell_text, plain_maths
 
 
@@ -40,7 +41,13 @@ class Text:
             slot = re.compile(rf"\{{({'|'.join(named)})\}}")
             values, template = tuple(named[name] for name in slot.findall(template)), slot.sub("{}", template)
         if template.count("{}") != len(values):
-            raise ValueError(f"{len(values)} values for the slots of {template!r}")
+            raise ValueError(
+                message(
+                    "The slots of {template!r} do not match its {count} values.",
+                    template=template,
+                    count=len(values),
+                )
+            )
         object.__setattr__(self, "template", template)
         object.__setattr__(self, "values", tuple(map(cell_text, values)))
 
@@ -126,11 +133,12 @@ class Table:
 
 
 Block = Text | Formula | Code | Table
+FIRST_LINES = marked("These are the first {shown} of {total} lines.")
 
 
-def cut_short(shown: int, total: int, what: str = "lines") -> list[Block]:
+def cut_short(shown: int, total: int, note: str = FIRST_LINES) -> list[Block]:
     """The note under a table or a working that shows only its first few; no note if it shows them all."""
-    return [Text("These are the first {} of {} {}.", shown, f"{total:,}", what)] if total > shown else []
+    return [Text(note, shown=shown, total=total)] if total > shown else []
 
 
 def first_lines(header: Iterable[Any], lines: Iterable[Iterable[Any]], shown: int, total: int) -> list[Block]:

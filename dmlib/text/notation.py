@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from numbers import Integral, Real
 from typing import Any
 
+from dmlib.text.messages import message
+
 # fmt: off
 SYMBOLS = {
     "alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "epsilon": "ε", "varepsilon": "ε", "eta": "η",
@@ -66,8 +68,8 @@ def vector(values: Iterable[float], places: int = 4) -> str:
 def cell_text(value: Any) -> str:
     """Any value as text. A float keeps ten digits: round it first if it should show fewer."""
     if isinstance(value, Real) and not isinstance(value, Integral):
-        return "missing" if math.isnan(value) else significant(float(value), 10)
-    return "missing" if value is None else str(value)
+        return message("missing") if math.isnan(value) else significant(float(value), 10)
+    return message("missing") if value is None else str(value)
 
 
 def _grouped(text: str) -> str:

@@ -6,6 +6,7 @@ from dmlib.classification.linear import LinearClassifier
 from dmlib.classification.logistic import LogisticRegression
 from dmlib.regression import LinearRegression
 from dmlib.text.blocks import Document, Step, Table, Text, cut_short, document
+from dmlib.text.language import marked
 from dmlib.text.notation import significant
 from dmlib.validation import column_names
 from dmlib.worked.dispatch import narrate_model
@@ -43,7 +44,13 @@ def _weights(model: Linear) -> Document:
         _meaning(model),
         [Text('A term with "is" equals 1 where it is true, and 0 elsewhere.')] * has_indicators,
         Table(["term", *header], lines),
-        cut_short(MOST_TERMS, len(names), "terms, in order of their weights after any scaling"),
+        cut_short(
+            MOST_TERMS,
+            len(names),
+            marked(
+                "These are the first {shown} of {total} terms, in order of their weights after any scaling."
+            ),
+        ),
         conclusion=dict(
             zip(names, weights.T.squeeze(axis=1) if len(weights) == 1 else weights.T, strict=True)
         ),

@@ -3,16 +3,14 @@
 import ast
 import io
 import re
-import tokenize
 from collections.abc import Iterator
 from textwrap import wrap
 
+from dmlib.text.comments import WORD, with_comments
 from tools.translation import Lookup
 
-WORD = re.compile(r"[^\W\d_]{2}")
 MAGIC = re.compile(r"^(\s*)([%!])", re.M)
 SLOT = re.compile(r"\{\{|\}\}|\{(?:[^{}]|\{[^{}]*\})*\}")
-DIRECTIVE = re.compile(r"(noqa|type:|fmt:|ruff:)")
 WIDTH = 76  # of one piece of a long literal
 
 Literal = ast.Constant | ast.JoinedStr
@@ -89,38 +87,9 @@ def _with_literals(source: str, lookup: Lookup) -> str:
     return (result + source.encode()[done:]).decode()
 
 
-def comments(source: str) -> Iterator[tuple[int, int, int, str]]:
-    """Each comment's first and last lines, its column and its text. Whole lines of comment that follow are one."""
-    found: list[tuple[int, int, int, str]] = []
-    was_whole_line = False
-    for token in tokenize.generate_tokens(io.StringIO(source).readline):
-        if token.type == tokenize.COMMENT:
-            (line, column), text = token.start, token.string.lstrip("# ")
-            is_whole_line = token.line.lstrip().startswith("#")
-            if is_whole_line and was_whole_line and found[-1][1:3] == (line - 1, column):
-                found[-1] = (found[-1][0], line, column, f"{found[-1][3]}\n{text}")
-            else:
-                found.append((line, line, column, text))
-            was_whole_line = is_whole_line
-    return (comment for comment in found if WORD.search(comment[3]) and not DIRECTIVE.match(comment[3]))
-
-
-def _with_comments(source: str, lookup: Lookup) -> str:
-    lines = source.split("\n")
-    for first, last, column, text in reversed(
-        [(*place, lookup(text, "")) for *place, text in comments(source)]
-    ):
-        top, *rest = text.split("\n")
-        lines[first - 1 : last] = [
-            f"{lines[first - 1][:column]}# {top}",
-            *(f"{' ' * column}# {t}" for t in rest),
-        ]
-    return "\n".join(lines)
-
-
 def translate_code(source: str, lookup: Lookup) -> str:
     """The code with its literals and comments translated. Long literals are left for a formatter to lay out."""
-    return _with_comments(_with_literals(source, lookup), lookup)
+    return with_comments(_with_literals(source, lookup), lambda text: lookup(text, ""))
 
 
 def without_text(source: str) -> str:

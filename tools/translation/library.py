@@ -13,8 +13,9 @@ from pathlib import Path
 from jinja2 import Environment
 from jinja2.ext import extract_from_ast
 
+from dmlib.text.comments import WORD, comments
 from tools.translation import ROOT
-from tools.translation.code import WORD, comments, literals, text_of
+from tools.translation.code import literals, text_of
 
 MARKS = {"message", "Text", "Step", "translated", "marked"}
 FIELDS = {"title", "statement", "hint", "model_answer", "guide", "labels"}

@@ -3,6 +3,8 @@
 from dataclasses import fields
 from typing import Any
 
+from dmlib.text.messages import message
+
 
 class FormError(ValueError):
     """The answer does not have the form that the exercise asks for."""
@@ -13,11 +15,9 @@ def is_blank(value: Any) -> bool:
 
 
 def kind_of(value: Any) -> str:
-    return (
-        "the three dots of a missing answer"
-        if value is ...
-        else f"a value of type {type(value).__name__[:40]}"
-    )
+    if value is ...:
+        return message("the three dots of a missing answer")
+    return message("a value of type {type}", type=type(value).__name__[:40])
 
 
 class Form:

@@ -7,9 +7,14 @@ from typing import Any
 
 from dmlib.exercises.forms.base import Form, FormError
 from dmlib.exercises.forms.several import Record
+from dmlib.text.language import translated
 from dmlib.text.messages import message
 
 WHOLE_ANSWER = "answer"  # the name of the part, when the choice is all of the answer
+
+
+def _translated(text: Any) -> Any:
+    return translated(text) if isinstance(text, str) else text
 
 
 @dataclass(frozen=True)
@@ -24,7 +29,9 @@ class Choice(Form):
 
     def __post_init__(self) -> None:
         if not isinstance(self.options, Mapping) or not 2 <= len(self.options) <= len(ascii_uppercase):
-            raise ValueError("Choice takes a dict from each of 2 to 26 options to its message.")
+            raise ValueError(message("Choice takes a dict from each of 2 to 26 options to its message."))
+        options = {_translated(option): _translated(text) for option, text in self.options.items()}
+        object.__setattr__(self, "options", options)
 
     @property
     def letters(self) -> list[str]:
@@ -39,7 +46,7 @@ class Choice(Form):
         return letter
 
     def describe(self) -> str:
-        return 'the letter of one option, such as `"A"`'
+        return message('the letter of one option, such as `"A"`')
 
     def stored(self) -> dict[str, Any]:
         """Without the messages, which would show a handout's reader which option is right."""

@@ -10,10 +10,11 @@ import numpy as np
 
 from dmlib.exercises.forms.base import Form, FormError, is_blank, kind_of
 from dmlib.exercises.forms.single import LETTER, Label, folded
+from dmlib.text.language import marked, translated
 from dmlib.text.messages import message
 
 MOST_ITEMS = 5000
-WRONG_LENGTH = "The length of the list should be {length}, and is {given}."
+WRONG_LENGTH = marked("The length of the list should be {length}, and is {given}.")
 
 
 def _items(value: Any) -> list[Any]:
@@ -24,7 +25,7 @@ def _items(value: Any) -> list[Any]:
         or not isinstance(value, Collection)
         or getattr(value, "ndim", 1) == 0
     ):
-        raise FormError(f"Expected several values in a list, not {kind_of(value)}.")
+        raise FormError(message("Expected several values in a list, not {given}.", given=kind_of(value)))
     if len(value) > MOST_ITEMS:
         raise FormError(
             message("There are {count} values, many more than the exercise needs.", count=len(value))
@@ -40,7 +41,7 @@ def _shared_length(values: list[Any]) -> int | None:
 def length_advice(given: list[Any], length: int) -> str:
     """What to tell a student whose list has the wrong length."""
     if len(given) > length and sum(isinstance(item, Real) and item % 1 == 0 for item in given) > 1:
-        template = (
+        template = marked(
             "The length of the list should be {length}, and is {given}. "
             "Python reads a decimal comma as two numbers: write 3.16, not 3,16."
         )
@@ -59,7 +60,7 @@ class ListOf(Form):
 
     def read(self, value: Any) -> list[Any]:
         if isinstance(value, set | frozenset):
-            raise FormError("The order matters here: give a list in [ ], not a set in { }.")
+            raise FormError(translated("The order matters here: give a list in [ ], not a set in { }."))
         if getattr(value, "ndim", 1) == 2 and len(value) == 1 and not isinstance(self.item, ListOf):
             value = _items(value)[0]  # one row, the way scikit-learn returns it
         items = [None if self.allows_blanks and is_blank(x) else self.item.read(x) for x in _items(value)]
@@ -75,8 +76,8 @@ class ListOf(Form):
 
     def describe(self) -> str:
         if isinstance(self.item, ListOf) and type(self.item) is type(self):
-            return f"a list of lists, each value in them {self.item.item.describe()}"
-        return f"a list, each item {self.item.describe()}"
+            return message("a list of lists, each value in them {form}", form=self.item.item.describe())
+        return message("a list, each item {form}", form=self.item.describe())
 
     def same(self, given: list[Any], expected: list[Any], slack: float = 1) -> bool:
         pairs = zip(given, expected, strict=False)
@@ -106,14 +107,19 @@ class SetOf(ListOf):
             value = _spelt(value)
         items = [] if isinstance(value, dict) and not value else _items(value)  # {} is meant as the empty set
         if self.item == LETTERS and len(items) > 1 and all(isinstance(x, str) and len(x) == 1 for x in items):
-            raise FormError('This could mean one set or several: write [["A", "B"]] or [["A"], ["B"]].')
+            raise FormError(
+                message('This could mean one set or several: write [["A", "B"]] or [["A"], ["B"]].')
+            )
         return sorted((self.item.read(item) for item in items), key=repr)
 
     def fitted(self, values: list[Any], statement: str) -> Form:
         return self  # the size of a set is part of the answer
 
     def describe(self) -> str:
-        return super().describe().replace(",", " in any order,", 1)
+        if isinstance(self.item, SetOf):
+            form = self.item.item.describe()
+            return message("a list of lists in any order, each value in them {form}", form=form)
+        return message("a list in any order, each item {form}", form=self.item.describe())
 
     def same(self, given: list[Any], expected: list[Any], slack: float = 1) -> bool:
         matches = [[self.item.same(a, b, slack) for b in expected] for a in given]
@@ -129,7 +135,9 @@ class UpToSign(ListOf):
     """A vector of numbers that is as right when all its signs are flipped, such as a principal component."""
 
     def describe(self) -> str:
-        return super().describe() + " (the same list with every sign reversed is also right)"
+        return message(
+            "{form} (the same list with every sign reversed is also right)", form=super().describe()
+        )
 
     def same(self, given: list[Any], expected: list[Any], slack: float = 1) -> bool:
         return super().same(given, expected, slack) or super().same(given, [-x for x in expected], slack)
@@ -150,17 +158,19 @@ class Partition(Form):
         return Partition(_shared_length(values))
 
     def describe(self) -> str:
-        return "a list with one cluster label for each row, in order (the clusters may have any names)"
+        return message(
+            "a list with one cluster label for each row, in order (the clusters may have any names)"
+        )
 
 
 def _pairs(value: Any) -> dict[str, Any]:
     if hasattr(value, "iloc") and value.ndim == 2 and len(value) == 1:
         value = value.iloc[0]  # a table of one row, with the keys as its columns
     if getattr(value, "ndim", 1) != 1 or not hasattr(value, "items"):
-        raise FormError(f"Expected a dict, not {kind_of(value)}.")
+        raise FormError(message("Expected a dict, not {given}.", given=kind_of(value)))
     pairs = {Label().read(key): item for key, item in _items(list(value.items()))}
     if len({folded(key) for key in pairs}) < len(value):
-        raise FormError("A key appears twice.")
+        raise FormError(message("A key appears twice."))
     return pairs
 
 
@@ -183,7 +193,7 @@ class DictOf(Form):
         return Record(dict.fromkeys(keys, self.item)).fitted(values, statement)
 
     def describe(self) -> str:
-        return f"a dict, each value {self.item.describe()}"
+        return message("a dict, each value {form}", form=self.item.describe())
 
     def same(self, given: dict[str, Any], expected: dict[str, Any], slack: float = 1) -> bool:
         a, b = ({folded(key): item for key, item in pairs.items()} for pairs in (given, expected))
@@ -206,14 +216,14 @@ class Record(Form):
     def read(self, value: Any) -> dict[str, Any]:
         given = {folded(key): item for key, item in _pairs(value).items()}
         if given.keys() != set(map(folded, self.parts)):
-            raise FormError(f"Expected a dict with exactly the keys {list(self.parts)}.")
+            raise FormError(message("Expected a dict with exactly the keys {keys}.", keys=list(self.parts)))
         record = {}
         for name, form in self.parts.items():
             try:
                 part = given[folded(name)]
                 record[name] = None if self.allows_blanks and is_blank(part) else form.read(part)
             except FormError as error:
-                raise FormError(f"In {name!r}: {error}") from None
+                raise FormError(message("In {name!r}: {problem}", name=name, problem=error)) from None
         return record
 
     def fitted(self, values: list[Any], statement: str) -> Form:
@@ -227,8 +237,13 @@ class Record(Form):
         words = {f'`"{name}"`': form.describe() for name, form in self.parts.items()}
         if len(words) > 1 and len(set(words.values())) == 1:
             *others, last = words
-            return f"a dict with {', '.join(others)} and {last}, each {words[last]}"
-        return "a dict with " + "; ".join(map(", ".join, words.items()))
+            return message(
+                "a dict with {others} and {last}, each {form}",
+                others=", ".join(others),
+                last=last,
+                form=words[last],
+            )
+        return message("a dict with {parts}", parts="; ".join(map(", ".join, words.items())))
 
     def same(self, given: dict[str, Any], expected: dict[str, Any], slack: float = 1) -> bool:
         parts = self.parts.items()

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Decimal
@@ -10,9 +11,11 @@ from string import ascii_uppercase
 from typing import Any
 
 from dmlib.exercises.forms.base import Form, FormError, kind_of
+from dmlib.text.messages import message
 
 LONGEST_TEXT = 20_000
 NEGLIGIBLE = 1e-12
+SYNONYMS = {"sim": "yes", "não": "no", "nao": "no", "verdadeiro": "true", "falso": "false"}
 
 
 def _scalar(value: Any) -> Any:
@@ -27,7 +30,9 @@ def _scalar(value: Any) -> Any:
 def _parse_number(text: str) -> float:
     text = text.strip().replace("−", "-")
     if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
-        raise FormError("This comma could separate decimals or thousands: write the number with no comma.")
+        raise FormError(
+            message("This comma could separate decimals or thousands: write the number with no comma.")
+        )
     numerator, _, denominator = text.removesuffix("%").replace(",", ".").partition("/")
     return float(numerator) / float(denominator or 1) / (100 if text.endswith("%") else 1)
 
@@ -42,25 +47,27 @@ class Number(Form):
     def read(self, value: Any) -> float:
         value = _scalar(value)
         if isinstance(value, tuple) and len(value) == 2 and all(type(part) is int for part in value):
-            raise FormError("Python reads a decimal comma as a pair of numbers: write 0.5, not 0,5.")
+            raise FormError(message("Python reads a decimal comma as a pair of numbers: write 0.5, not 0,5."))
         if isinstance(value, bool) or not isinstance(value, str | Real | Decimal):
-            raise FormError(f"Expected a number, not {kind_of(value)}.")
+            raise FormError(message("Expected a number, not {given}.", given=kind_of(value)))
         try:
             number = _parse_number(value) if isinstance(value, str) else float(value)
         except FormError:
             raise
         except (ValueError, ArithmeticError):
-            raise FormError("Expected a number, such as 0.25 or 1/4.") from None
+            raise FormError(message("Expected a number, such as 0.25 or 1/4.")) from None
         if not math.isfinite(number):
-            raise FormError("Expected a number, not NaN or infinity.")
+            raise FormError(message("Expected a number, not NaN or infinity."))
         return number
 
     def describe(self) -> str:
         if self.significant:
-            return f"a number with at least {self.significant} significant digits"
+            return message("a number with at least {count} significant digits", count=self.significant)
         if not self.decimals:
-            return "a number, rounded to a whole number or more precise"
-        return f"a number with at least {self.decimals} decimal{'s' * (self.decimals != 1)}"
+            return message("a number, rounded to a whole number or more precise")
+        if self.decimals == 1:
+            return message("a number with at least 1 decimal")
+        return message("a number with at least {count} decimals", count=self.decimals)
 
     def _places(self, expected: float) -> int:
         if self.significant is None:
@@ -89,21 +96,26 @@ class Whole(Form):
     def read(self, value: Any) -> int:
         number = Number().read(value)
         if abs(number - round(number)) > 1e-9:
-            raise FormError("Expected a whole number.")
+            raise FormError(message("Expected a whole number."))
         return round(number)
 
     def describe(self) -> str:
-        return "a whole number"
+        return message("a whole number")
 
 
 def folded(label: str) -> str:
-    label = " ".join(label.replace("−", "-").casefold().split())
+    """One spelling for the labels that count as the same answer."""
+    label = " ".join(unicodedata.normalize("NFC", label).replace("−", "-").casefold().split())
+    label = SYNONYMS.get(label, label)
     return str(int(float(label))) if re.fullmatch(r"[-+]?\d{1,15}(\.0*)?", label) else label
 
 
 @dataclass(frozen=True)
 class Label(Form):
-    """A class, a name or a choice among ``options``. Letter case and spaces around it do not matter."""
+    """A class, a name or a choice among ``options``. Letter case and spaces around it do not matter.
+
+    The Portuguese words for yes, no, true and false count as the English ones.
+    """
 
     options: Collection[str] = ()
 
@@ -112,17 +124,16 @@ class Label(Form):
         if isinstance(value, bool) and set(map(folded, self.options)) == {"yes", "no"}:
             value = "yes" if value else "no"
         if not isinstance(value, str | Real) or len(str(value)) > 200:
-            raise FormError(f"Expected a label, not {kind_of(value)}.")
+            raise FormError(message("Expected a label, not {given}.", given=kind_of(value)))
         if self.options and folded(str(value)) not in map(folded, self.options):
-            raise FormError(f"Expected {self.describe()}.")
+            raise FormError(message("Expected {form}.", form=self.describe()))
         return str(value).strip()
 
     def describe(self) -> str:
         if self == LETTER:
-            return "a letter"
-        return (
-            "one of " + ", ".join(f'`"{option}"`' for option in self.options) if self.options else "a label"
-        )
+            return message("a letter")
+        options = ", ".join(f'`"{option}"`' for option in self.options)
+        return message("one of {options}", options=options) if options else message("a label")
 
     def same(self, given: str, expected: str, slack: float = 1) -> bool:
         return folded(given) == folded(expected)
@@ -137,14 +148,14 @@ class Prose(Form):
 
     def read(self, value: Any) -> str:
         if not isinstance(value, str):
-            raise FormError(f"Expected text between the quotes, not {kind_of(value)}.")
+            raise FormError(message("Expected text between the quotes, not {given}.", given=kind_of(value)))
         if len(value) > LONGEST_TEXT:
-            raise FormError(f"The text is longer than {LONGEST_TEXT} characters.")
+            raise FormError(message("The text is longer than {count} characters.", count=LONGEST_TEXT))
         return value.strip()
 
     def describe(self) -> str:
         # A key of format 1 does not store its questions, so the grader needs these words to recognise them.
-        return "a few sentences, in English or Portuguese, between the triple quotes"
+        return message("a few sentences, in English or Portuguese, between the triple quotes")
 
     def placeholder(self) -> str:
         return 'r"""\n\n"""'

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from dmlib.exercises.catalogue import Bank
-from dmlib.exercises.notebooks import IMPORTS, SUMMARY, Cell, answer_cells, code, markdown, notebook
+from dmlib.exercises.notebooks import SUMMARY, Cell, answer_cells, code, imports, markdown, notebook
 from dmlib.exercises.repository import Repository
 from dmlib.exercises.tasks import Task, student_id
 from dmlib.grading.assignment.key import Key, freeze
@@ -30,7 +30,7 @@ def _opening(key: Key, student: str) -> list[Cell]:
         markdown(key.introduction),
         *([repository.install_cell()] if repository else []),
         code(folded, jupyter={"source_hidden": True}, cellView="form"),
-        code(f"{IMPORTS.format('Handout')}\n\n{start}\n{data}".rstrip()),
+        code(f"{imports('Handout')}\n\n{start}\n{data}".rstrip()),
     ]
 
 
