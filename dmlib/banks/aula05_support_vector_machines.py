@@ -324,7 +324,7 @@ EXERCISES = [
             class. Find them, and give $w$ and $b$, scaled so that $w \cdot x + b$ equals $y$ at both.
         """,
         hint=r"""
-            Two support vectors are the closest pair with opposite labels. $w$ is a multiple of the vector from
+            The two support vectors are the closest pair with opposite labels. $w$ is a multiple of the vector from
             the negative row to the positive row, and the score increases by 2 along that vector.
         """,
         generate=draw_separable,

@@ -39,7 +39,7 @@ def predicted_classes(tree: Tree, X: np.ndarray) -> np.ndarray:
 
 
 def reweigh(weight: np.ndarray, wrong: np.ndarray, alpha: float) -> np.ndarray:
-    """Make the misclassified rows e^α times heavier compared with the others, and scale the total to 1."""
+    """Step 4 of the lesson. Dividing the correct rows' weights by e^α gives the same result, with no overflow."""
     return shares_of(np.where(wrong, weight, weight * math.exp(-alpha))).clip(min=MIN_WEIGHT)
 
 

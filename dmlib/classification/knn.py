@@ -12,7 +12,7 @@ from dmlib.validation import TableLike, class_codes, numeric_input
 
 
 class KNN(Classifier, NeighbourModel):
-    r"""Lets the :math:`k` nearest training rows vote: :math:`P(c \mid x) = n_c / k`.
+    r"""Lets the :math:`k` nearest training rows vote: :math:`P(c \mid x) = k_c / k`, if class c has :math:`k_c` votes.
 
     Distances are Minkowski's of order ``p``: 2 is Euclidean and 1 is Manhattan. They depend on the units, so
     scale the columns first. With ``weights="distance"``, each vote is divided by its distance.
@@ -23,7 +23,6 @@ class KNN(Classifier, NeighbourModel):
 
     >>> from dmlib.classification import KNN
     >>> model = KNN(n_neighbors=3).fit([[0], [1], [3], [7]], ["a", "b", "b", "a"])
-    >>> from dmlib.classification import KNN
     >>> model.predict_proba([[0.2]]).round(2)
     array([[0.33, 0.67]])
     """
