@@ -85,7 +85,7 @@ def test_an_instructor_adds_the_guides_example_to_chosen_exercises(tmp_path, cap
     assert [task.name for task in key.tasks] == ["reverse_the_tree", "baseline_error"]
     data = Handout(key.pack, 1).data("baseline_error")
     assert key.variants(1)["baseline_error"].expected == pytest.approx(
-        data.faulty / (data.faulty + data.sound)
+        data.faulty / (data.faulty + data.good)
     )
 
 
