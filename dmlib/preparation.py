@@ -10,11 +10,19 @@ from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold, TimeSeri
 
 from dmlib.tables.dtypes import plain_column, plain_dtypes
 from dmlib.tables.inspection import audit
+from dmlib.text.language import marked, translated
 from dmlib.text.messages import message
 from dmlib.validation import check_number, is_categorical
 
 MOST_CATEGORIES = 10
 FOLDS = 5
+KINDS = {  # what ``audit`` calls a column that is not a number, and the words shown for it
+    "category": marked("category"),
+    "date": marked("date"),
+    "constant": marked("constant"),
+    "identifier": marked("identifier"),
+    "numbers and text": marked("numbers and text"),  # not for users
+}
 
 
 def check_columns(table: pd.DataFrame, **settings: str | Iterable[str] | None) -> None:
@@ -30,7 +38,12 @@ def check_columns(table: pd.DataFrame, **settings: str | Iterable[str] | None) -
         for name in [names] if isinstance(names, str) else names or []:
             if name not in table:
                 raise ValueError(
-                    f"{setting} names {name!r}, which is not a column. The columns are {list(table.columns)}."
+                    message(
+                        "{setting} names {name!r}, which is not a column. The columns are {names}.",
+                        setting=setting,
+                        name=name,
+                        names=list(table.columns),
+                    )
                 )
 
 
@@ -52,10 +65,10 @@ def one_spelling(table: pd.DataFrame) -> pd.DataFrame:
 
 def _reason_to_leave_out(column: pd.Series, kind: str) -> str | None:
     if kind != "number":
-        return kind
+        return translated(KINDS[kind])
     if column.isna().mean() > 0.5:
-        return "mostly missing"
-    return "two values or fewer" if column.nunique() <= 2 else None
+        return message("mostly missing")
+    return message("two values or fewer") if column.nunique() <= 2 else None
 
 
 def choose_columns(
@@ -75,21 +88,27 @@ def choose_columns(
     columns: list[str] = []
     left_out: dict[str, list[str]] = {}
     for name, kind in audit(table)["kind"].items():
-        if name in wanted and kind == "numbers and text":
-            raise ValueError(f"{name!r} has words among its numbers. Declare them as missing values.")
+        if name in wanted and kind == "numbers and text":  # not for users
+            raise ValueError(
+                message("{name!r} has words among its numbers. Declare them as missing values.", name=name)
+            )
         if wanted or name in leave_out:
-            reason = None if name in wanted else "by choice"
+            reason = None if name in wanted else message("by choice")
         else:
             reason = _reason_to_leave_out(table[name], kind)
         (left_out.setdefault(reason, []) if reason else columns).append(name)
     if not columns:
-        raise ValueError("No numeric column is left to compare the rows on. Name the columns to use.")
+        raise ValueError(
+            message("No numeric column is left to compare the rows on. Name the columns to use.")
+        )
     return columns, left_out
 
 
 def _latest(times: pd.Series, proportion: float) -> pd.Series:
     if times.dtype.kind not in "Miuf":
-        raise ValueError(f"{times.name!r} must hold dates or numbers, since text has no order in time.")
+        raise ValueError(
+            message("{name!r} must hold dates or numbers, since text has no order in time.", name=times.name)
+        )
     counts = times.value_counts().sort_index(ascending=False)
     return times >= (counts.cumsum() - proportion * len(times)).abs().idxmin()
 
@@ -116,10 +135,10 @@ def hold_out(
     check_number("proportion", proportion, 0, 1, above=True)
     check_columns(table, time=time, group=group, classes=classes)
     if time and group:
-        raise ValueError("Split in time or by group, not both.")
+        raise ValueError(message("Split in time or by group, not both."))
     units = table[time or group] if time or group else pd.Series(range(len(table)))
     if units.isna().any():
-        raise ValueError(f"{units.name!r} has missing cells: drop those rows first.")
+        raise ValueError(message("{name!r} has missing cells: drop those rows first.", name=units.name))
     if time:
         aside = _latest(plain_column(units), proportion).to_numpy()
     elif classes and not group:
@@ -128,7 +147,7 @@ def hold_out(
     else:
         aside = units.isin(units.drop_duplicates().sample(frac=proportion, random_state=0)).to_numpy()
     if aside.all() or not aside.any():
-        raise ValueError("The split leaves one side empty: it needs more rows, times or groups.")
+        raise ValueError(message("The split leaves one side empty: it needs more rows, times or groups."))
     return table.index[~aside], table.index[aside]
 
 
@@ -156,7 +175,7 @@ def validation_folds(
         ]
     if group:
         if table[group].nunique() < FOLDS:
-            template = "{name!r} has too few groups: the training rows need at least {count}."
+            template = marked("{name!r} has too few groups: the training rows need at least {count}.")
             raise ValueError(message(template, name=group, count=FOLDS))
         return list(GroupKFold(FOLDS).split(table, groups=table[group]))
     splitter = (StratifiedKFold if classes else KFold)(FOLDS, shuffle=True, random_state=0)
@@ -204,7 +223,7 @@ class DistanceScaler:
         check_columns(table, units=self.units)
         table = plain_dtypes(table)
         for name, unit in self.units.items():
-            check_number(f"The unit of {name!r}", unit, 0, above=True)
+            check_number(message("The unit of {name!r}", name=name), unit, 0, above=True)
         self.categories_ = {
             name: column.value_counts().index[:MOST_CATEGORIES]
             for name, column in table.items()

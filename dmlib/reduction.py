@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from dmlib.numerics import deviations
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import TableLike, check_count, check_number, matrix, numeric_input
 
@@ -73,10 +74,10 @@ class PCA(TransformerMixin, BaseEstimator):
     def _set_scale(self, squares: np.ndarray, n: int) -> None:
         """From each column's sum of squared deviations, what it is to be divided by."""
         if not squares.any():
-            template = "X does not vary (n_samples={n}): PCA needs at least two different rows."
+            template = marked("X does not vary (n_samples={n}): PCA needs at least two different rows.")
             raise ValueError(message(template, n=n))
         if not np.isfinite(squares).all():
-            template = "The values of X are so large that their variances overflow: rescale them."
+            template = marked("The values of X are so large that their variances overflow: rescale them.")
             raise ValueError(message(template))
         self.scale_ = np.sqrt(np.where((squares > 0) & self.standardize, squares / (n - 1), 1))
 
@@ -114,7 +115,7 @@ class PCA(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         scores = matrix(X)
         if scores.shape[1] != self.n_components_:
-            template = "Each row needs {needed} scores, not {given}."
+            template = marked("Each row needs {needed} scores, not {given}.")
             raise ValueError(message(template, needed=self.n_components_, given=scores.shape[1]))
         return scores @ self.components_ * self.scale_ + self.mean_
 

@@ -16,6 +16,7 @@ from dmlib.classification.collinearity import factorise
 from dmlib.classification.neighbours import NeighbourModel
 from dmlib.engines.jacobian import Curve, jacobian, least_squares_step
 from dmlib.numerics import deviations
+from dmlib.text.messages import message
 from dmlib.validation import TableLike, check_count, matrix, numeric_input, targets
 
 __all__ = ["CurveFit", "KNNRegressor", "LinearRegression", "fit_curve"]
@@ -125,7 +126,12 @@ def linearise(curve: Curve, x: np.ndarray, y: np.ndarray, at: np.ndarray) -> tup
         residuals = y - curve(x, *at)
         J = jacobian(curve, x, at)
     if not np.isfinite(J).all():
-        raise ValueError(f"The curve has no finite slope at the parameters {at.tolist()}: try another start.")
+        raise ValueError(
+            message(
+                "The curve has no finite slope at the parameters {parameters}: try another start.",
+                parameters=at.tolist(),
+            )
+        )
     return residuals, J, least_squares_step(J, residuals)[0]
 
 
@@ -169,20 +175,32 @@ def fit_curve(curve: Curve, x: ArrayLike, y: ArrayLike, start: ArrayLike, *, max
     y = targets(y, len(x))
     start = np.array(start, dtype=float).ravel()
     if not 0 < len(start) <= len(y):
-        raise ValueError(f"start has {len(start)} parameters, but {len(y)} rows can determine 1 to {len(y)}.")
+        raise ValueError(
+            message(
+                "start has {count} parameters, but {rows} rows can determine 1 to {rows}.",
+                count=len(start),
+                rows=len(y),
+            )
+        )
     with np.errstate(all="ignore"):
         values = np.asarray(curve(x, *start))
     if values.shape not in (y.shape, ()):
-        raise ValueError(f"The curve must give one value for each row, not the shape {values.shape}.")
+        raise ValueError(
+            message("The curve must give one value for each row, not the shape {shape}.", shape=values.shape)
+        )
     first = _guess(curve, x, y, start)
     if not np.isfinite(first.sse):
-        raise ValueError(f"The curve is not finite at start={start.tolist()}: try another start.")
+        raise ValueError(
+            message("The curve is not finite at start={start}: try another start.", start=start.tolist())
+        )
     guesses = tuple(islice(_gauss_newton(curve, x, y, first), max_iter + 1))
     converged = _is_at_a_minimum(curve, x, y, guesses[-1])
     if not converged:
         warnings.warn(
-            "Gauss-Newton did not converge. "
-            "Start nearer the data, raise max_iter, or drop a parameter that the data cannot determine.",
+            message(
+                "Gauss-Newton did not converge. "
+                "Start nearer the data, raise max_iter, or drop a parameter that the data cannot determine."
+            ),
             ConvergenceWarning,
             stacklevel=2,
         )

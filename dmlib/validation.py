@@ -14,6 +14,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
 from dmlib.tables.dtypes import plain_column, plain_dtypes
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 
 TableLike: TypeAlias = pd.DataFrame | ArrayLike  # a DataFrame, a two-dimensional array or a list of rows
@@ -48,12 +49,14 @@ def numbers(column: pd.Series) -> np.ndarray:
     """One column as floats, with NaN where a value is missing."""
     column = plain_column(column)
     if column.dtype.kind in "mMc":
-        template = "Column {name!r} holds {dtype} values: turn them into real numbers."
+        template = marked("Column {name!r} holds {dtype} values: turn them into real numbers.")
         raise ValueError(message(template, name=column.name, dtype=column.dtype))
     try:
         values = np.asarray(column, float)
     except ValueError as error:
-        template = "Column {name!r} must be numeric ({error}). Correct the value, or encode the categories."
+        template = marked(
+            "Column {name!r} must be numeric ({error}). Correct the value, or encode the categories."
+        )
         raise ValueError(message(template, name=column.name, error=error)) from None
     if np.isinf(values).any():
         raise ValueError(message("Column {name!r} contains infinity.", name=column.name))
@@ -70,7 +73,7 @@ def _as_floats(table: pd.DataFrame | np.ndarray, allow_missing: bool) -> np.ndar
     columns = [(name, numbers(column)) for name, column in pd.DataFrame(table).items()]
     for name, column in columns:
         if not allow_missing and np.isnan(column).any():
-            template = "Column {name!r} has missing values (NaN): fill them in or drop those rows."
+            template = marked("Column {name!r} has missing values (NaN): fill them in or drop those rows.")
             raise ValueError(message(template, name=name))
     return np.column_stack([column for _, column in columns])
 
@@ -98,7 +101,7 @@ def _refuse_numbers_as_text(column: pd.Series) -> None:
     texts = [value for value in column.unique().tolist() if isinstance(value, str)]
     words = [text for text in texts if not NUMBER_AS_TEXT.fullmatch(text)]
     if len(texts) - len(words) >= MANY_NUMBERS and len(words) < len(texts) / 10:
-        template = (
+        template = marked(
             "Column {name!r} holds numbers as text, such as {example!r}. Convert it with "
             "pandas.to_numeric, or with astype('category') if the numbers are codes."
         )
@@ -133,9 +136,8 @@ def row_names(X: TableLike, n_rows: int) -> pd.Index:
 
 def _one_for_each_row(y: ArrayLike | None, n_rows: int) -> np.ndarray:
     if y is None:
-        raise ValueError(
-            "This model requires y to be passed, but the target y is None."
-        )  # as in scikit-learn
+        # The words are scikit-learn's, which its check_estimator looks for.
+        raise ValueError(message("This model requires y to be passed, but the target y is None."))
     values = np.asarray(y)
     if values.ndim != 1 or values.dtype.kind == "c":
         values = column_or_1d(values, warn=True)
@@ -165,7 +167,7 @@ def class_codes(y: ArrayLike | None, n_rows: int, *, at_least: int = 2) -> tuple
     if classes.dtype.kind not in "biu" and not any(is_text):
         check_classification_targets(np.repeat(classes, 2))
     if len(classes) < at_least:
-        template = "y has only one class, {label!r}: a classifier needs two or more."
+        template = marked("y has only one class, {label!r}: a classifier needs two or more.")
         raise ValueError(message(template, label=classes.tolist()[0]))
     return classes, codes
 
@@ -175,10 +177,10 @@ def check_number(name: str, value: object, low: float, high: float = np.inf, *, 
     if isinstance(value, Real) and low <= float(value) <= high and not (above and value == low):
         return
     templates = {
-        (False, False): "{name} must be at least {low}, not {value!r}.",
-        (False, True): "{name} must be at least {low} and at most {high}, not {value!r}.",
-        (True, False): "{name} must be above {low}, not {value!r}.",
-        (True, True): "{name} must be above {low} and at most {high}, not {value!r}.",
+        (False, False): marked("{name} must be at least {low}, not {value!r}."),
+        (False, True): marked("{name} must be at least {low} and at most {high}, not {value!r}."),
+        (True, False): marked("{name} must be above {low}, not {value!r}."),
+        (True, True): marked("{name} must be above {low} and at most {high}, not {value!r}."),
     }
     raise ValueError(message(templates[above, high < np.inf], name=name, low=low, high=high, value=value))
 
@@ -186,7 +188,7 @@ def check_number(name: str, value: object, low: float, high: float = np.inf, *, 
 def check_count(name: str, value: object, low: int = 1) -> None:
     """Require a parameter to be a whole number of at least ``low``."""
     if not isinstance(value, int | np.integer) or value < low:
-        template = "{name} must be a whole number of at least {low}, not {value!r}."
+        template = marked("{name} must be a whole number of at least {low}, not {value!r}.")
         raise ValueError(message(template, name=name, low=low, value=value))
 
 
@@ -199,7 +201,7 @@ def check_limit(name: str, value: object, low: int = 1) -> None:
 def check_choice(name: str, value: object, choices: Iterable[object]) -> None:
     """Require a parameter to be one of the choices."""
     if value not in list(choices):
-        template = "{name} must be one of {choices}, not {value!r}."
+        template = marked("{name} must be one of {choices}, not {value!r}.")
         raise ValueError(message(template, name=name, choices=", ".join(map(repr, choices)), value=value))
 
 
@@ -214,7 +216,7 @@ def checked_weights(name: str, weights: ArrayLike | None, count: int) -> np.ndar
     """The weights as an array: all 1 if none are given."""
     values = np.ones(count) if weights is None else np.asarray(weights, dtype=float)
     if values.shape != (count,) or not (values >= 0).all() or not 0 < values.sum() < np.inf:
-        template = "{name} needs {count} finite numbers, none negative and not all zero."
+        template = marked("{name} needs {count} finite numbers, none negative and not all zero.")
         raise ValueError(message(template, name=name, count=count))
     return values
 
@@ -228,6 +230,6 @@ def class_priors(
     given = [priors.get(c, np.nan) for c in classes] if isinstance(priors, Mapping | pd.Series) else priors
     values = np.asarray(given, dtype=float)
     if values.shape != classes.shape or not (values >= 0).all() or not np.isclose(values.sum(), 1):
-        template = "priors needs a probability for each of {classes}, adding up to 1."
+        template = marked("priors needs a probability for each of {classes}, adding up to 1.")
         raise ValueError(message(template, classes=classes.tolist()))
     return values

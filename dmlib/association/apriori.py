@@ -20,6 +20,7 @@ from dmlib.association.limits import SearchLimits, check_confidence
 from dmlib.association.rules import find_rules
 from dmlib.engines.bitsets import BasketCounter
 from dmlib.engines.garbage_collection import collector_paused
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import check_count, check_limit
 
@@ -148,7 +149,9 @@ class Apriori(BaseEstimator):
         """If an itemset has such a superset, it has one with exactly one more item. So only those are checked."""
         check_is_fitted(self)
         if len(self.levels_) == self.max_length and number_of_joins(self.levels_[-1]):
-            template = "max_length cut the search short, so supersets are unknown: fit without it."
+            template = marked(
+                "max_length stopped the search early, so supersets are unknown: fit without it."
+            )
             raise ValueError(message(template))
         has_superset = {
             subset

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 
 Item: TypeAlias = Any  # any hashable value, usually a name or a number
@@ -39,13 +40,13 @@ def exact(number: float) -> Fraction:
 def _refuse_tables(baskets: Baskets) -> None:
     is_one_hot = isinstance(baskets, np.ndarray) and baskets.ndim == 2 and np.isin(baskets, [0, 1]).all()
     if isinstance(baskets, pd.DataFrame) or is_one_hot:
-        template = (
+        template = marked(
             "A table is not a list of baskets. If its columns are attributes, use table_baskets(table). If "
             "they are items, marked 0 or 1, use [table.columns[row] for row in table.to_numpy(bool)]."
         )
         raise ValueError(message(template))
     if isinstance(baskets, str | Mapping) or not isinstance(baskets, Iterable):
-        template = "Give a list of baskets, each a list of items, not a {kind}."
+        template = marked("Give a list of baskets, each a list of items, not a {kind}.")
         raise ValueError(message(template, kind=type(baskets).__name__))
 
 
@@ -54,7 +55,7 @@ def as_sets(baskets: Baskets) -> Iterator[set[Item]]:
     _refuse_tables(baskets)
     for position, basket in enumerate(baskets):
         if isinstance(basket, (str, bytes, dict)):
-            template = (
+            template = marked(
                 "Basket {position} is a {kind}, {basket!r:.40}. Give a list of its items, such as ['milk', "
                 "'bread']: text.split(',') makes one, and set('ABC') takes letters as items."
             )
@@ -62,7 +63,7 @@ def as_sets(baskets: Baskets) -> Iterator[set[Item]]:
         try:
             yield set(basket)
         except TypeError:
-            template = "Basket {position} must be a list of names or numbers, not {basket!r:.40}."
+            template = marked("Basket {position} must be a list of names or numbers, not {basket!r:.40}.")
             raise ValueError(message(template, position=position, basket=basket)) from None
 
 
@@ -85,6 +86,6 @@ def item_positions(baskets: Baskets) -> tuple[dict[Item, np.ndarray], int]:
     positions = {item: rows[edges[i] : edges[i + 1]] for item, i in number_of.items()}
     for item, found_in in positions.items():
         if pd.isna(item):
-            template = "Basket {position} has a missing item ({item}): drop the missing values first."
+            template = marked("Basket {position} has a missing item ({item}): drop the missing values first.")
             raise ValueError(message(template, position=found_in[0], item=item))
     return {item: positions[item] for item in in_order(positions)}, len(sizes)

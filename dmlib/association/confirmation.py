@@ -10,6 +10,7 @@ import pandas as pd
 from dmlib.association.baskets import Baskets, Item, as_sets, in_order, item_positions
 from dmlib.engines.bitsets import BasketCounter
 from dmlib.evaluation import proportion_interval
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import check_number
 
@@ -55,7 +56,7 @@ def prune_rules(rules: pd.DataFrame, baskets: Baskets, min_improvement: float = 
     best: dict[frozenset, tuple[float, int]] = {}  # for each itemset, its best rule's confidence and position
     for position, (body, head) in enumerate(sides):
         if not counts[body]:
-            template = "No basket has {items}: give the baskets that the rules were mined from."
+            template = marked("No basket has {items}: give the baskets that the rules were mined from.")
             raise ValueError(message(template, items=in_order(body)))
         *simpler_confidences, confidence = (counts[part | head] / counts[part] for part in subsets(body))
         improves = round(confidence - max(simpler_confidences), 12) > min_improvement

@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 
 from dmlib.association.baskets import Item, Itemset, exact, in_order
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import check_number
 
@@ -22,10 +23,10 @@ def fixed_items(side: str, constraint: Constraint, known: Container[Item]) -> fr
     else:
         items = frozenset([constraint])
     if not items:
-        raise ValueError(message("The {side} needs at least one item.", side=side))
+        raise ValueError(message("{parameter} needs at least one item.", parameter=side))
     if unknown := [item for item in in_order(items) if item not in known]:
-        template = "No basket holds {item!r}, named in the {side}: check its spelling."
-        raise ValueError(message(template, item=unknown[0], side=side))
+        template = marked("No basket holds {item!r}, which is named in {parameter}: check its spelling.")
+        raise ValueError(message(template, item=unknown[0], parameter=side))
     return items
 
 
@@ -62,7 +63,7 @@ def total_price(
     check_number("at_least", at_least, 0)
     check_number("at_most", at_most, at_least)
     for item, price in prices.items():
-        check_number(f"The price of {item!r}", price, 0, 1e15)
+        check_number(message("The price of {item!r}", item=item), price, 0, 1e15)
     price_of = {item: exact(price) for item, price in prices.items()}
     low = math.inf if at_least == math.inf else exact(at_least)
     high = math.inf if at_most == math.inf else exact(at_most)

@@ -46,7 +46,7 @@ def mine_levels(
     parents = None
     parent_is_frequent = pd.Series(True, hierarchy.index)
     for level, support in supports.items():
-        check_choice("A level", level, hierarchy.columns)
+        check_choice(message("A level"), level, hierarchy.columns)
         groups = _names(hierarchy[level], parents)
         group_of = groups[parent_is_frequent].to_dict()
         baskets_of_groups = ([group_of[item] for item in basket if item in group_of] for basket in baskets)

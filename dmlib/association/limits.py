@@ -6,6 +6,7 @@ from numbers import Real
 
 from dmlib.association.baskets import Level
 from dmlib.association.candidates import number_of_joins
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import check_count, check_limit
 
@@ -19,7 +20,9 @@ def _is_proportion(value: object) -> bool:
 def check_confidence(min_confidence: float) -> None:
     """Insist on a proportion from 0 to 1."""
     if not _is_proportion(min_confidence):
-        template = "min_confidence is a proportion from 0 to 1, not {min_confidence!r}. Write 0.05 for 5%."
+        template = marked(
+            "min_confidence is a proportion from 0 to 1, not {min_confidence!r}. Write 0.05 for 5%."
+        )
         raise ValueError(message(template, min_confidence=min_confidence))
 
 
@@ -33,13 +36,15 @@ class SearchLimits:
 
     def __post_init__(self) -> None:
         if not _is_proportion(self.min_support):
-            template = (
+            template = marked(
                 "min_support is a proportion from 0 to 1, not {min_support!r}. Write 0.05 for 5%, or 5 / "
                 "len(baskets) for a count of 5."
             )
             raise ValueError(message(template, min_support=self.min_support))
         if self.min_support == 0:
-            template = "min_support must be above 0, or itemsets that nobody bought would be frequent."
+            template = marked(
+                "min_support must be above 0, or itemsets that nobody bought would be frequent."
+            )
             raise ValueError(message(template))
         check_count("max_itemsets", self.max_itemsets)
         check_limit("max_length", self.max_length)
@@ -47,7 +52,7 @@ class SearchLimits:
     def check_itemsets(self, n_frequent: int) -> None:
         """Stop if this number of frequent itemsets is too large."""
         if n_frequent > self.max_itemsets:
-            template = (
+            template = marked(
                 "At min_support={min_support}, more than {max_itemsets} itemsets are frequent. Raise "
                 "min_support, or set a small max_length; or raise max_itemsets, if you have the time and "
                 "the memory."
@@ -63,7 +68,7 @@ class SearchLimits:
         """Stop if joining these itemsets would make too many candidates."""
         n_candidates = number_of_joins(frequent)
         if n_candidates > CANDIDATES_PER_ITEMSET * self.max_itemsets:
-            template = (
+            template = marked(
                 "At min_support={min_support}, one pass has {n_candidates} candidates. Raise min_support, "
                 "or set a small max_length; or raise max_itemsets, if you have the time and the memory."
             )

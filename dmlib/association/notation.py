@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from dmlib.association.baskets import Item, in_order
+from dmlib.text.messages import message
 from dmlib.validation import check_choice
 
 
@@ -38,7 +39,7 @@ def format_rules(rules: pd.DataFrame, *measures: str) -> str:
     C => A [50%, 100%]  lift 1.33
     """
     for name in measures:
-        check_choice("A measure", name, rules.columns.drop(["antecedent", "consequent"]))
+        check_choice(message("A measure"), name, rules.columns.drop(["antecedent", "consequent"]))
     styles = {"count": "d", "leverage": "z.4f"}
     return "\n".join(
         f"{format_rule(rule['antecedent'], rule['consequent'])} "

@@ -11,6 +11,7 @@ import pandas as pd
 from dmlib.association.baskets import Item, Itemset, Level
 from dmlib.association.candidates import join
 from dmlib.association.constraints import Constraint, first_heads, fixed_items, satisfies
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 
 Rule = tuple[frozenset, frozenset]  # the body and the head
@@ -97,7 +98,7 @@ def find_rules(
     found = _rule_positions(model, min_confidence, fixed_body, fixed_head, max_head)
     rules = np.fromiter(chain.from_iterable(islice(found, max_rules + 1)), dtype=np.int64).reshape(-1, 3)
     if len(rules) > max_rules:
-        template = (
+        template = marked(
             "More than {max_rules} rules are confident. Raise min_confidence or min_support, name the items"
             " of the body or head, or set max_head=1; or raise max_rules, if you have the time and the "
             "memory."

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import as_table, check_count, is_categorical, numbers
 
@@ -17,14 +18,14 @@ Bins = int | Sequence[float]  # a number of intervals, or the cut points
 def _cut_points(name: Hashable, values: np.ndarray, bins: Bins) -> np.ndarray:
     """The given cut points, or those that make ``bins`` intervals as equally full as ties allow."""
     if np.ndim(bins) == 0:
-        check_count(f"bins for {name!r}", bins, 2)
+        check_count(message("bins for {name!r}", name=name), bins, 2)
         n_bins = np.asarray(bins).item()
         distinct = np.unique(values)
         quantiles = np.quantile(values, np.arange(1, n_bins) / n_bins, method="inverted_cdf")
         return np.unique(distinct[np.searchsorted(distinct[:-1], quantiles, side="right")])
     cuts = np.asarray(bins, dtype=float)
     if len(cuts) == 0 or not np.isfinite(cuts).all() or (np.diff(cuts) <= 0).any():
-        template = "The cut points of {name!r} must be finite and increasing, not {bins!r}."
+        template = marked("The cut points of {name!r} must be finite and increasing, not {bins!r}.")
         raise ValueError(message(template, name=name, bins=bins))
     return cuts
 
@@ -72,7 +73,7 @@ def table_baskets(table: pd.DataFrame, bins: int | Mapping[str, Bins] = DEFAULT_
     default = DEFAULT_BINS if isinstance(bins, Mapping) else bins
     for name in bins_of:
         if name not in table or is_categorical(table[name]):
-            template = "bins names {name!r}, which is not a numeric column of the table."
+            template = marked("bins names {name!r}, which is not a numeric column of the table.")
             raise ValueError(message(template, name=name))
     items = np.full(table.shape, None, dtype=object)
     for j, (name, column) in enumerate(table.items()):

@@ -18,6 +18,7 @@ from dmlib.engines.split_search import check_search_size
 from dmlib.engines.tree_columns import Sample, new_rows, training_rows
 from dmlib.engines.tree_levels import Level
 from dmlib.numerics import TIE, first_best, last, shares_of, softmax
+from dmlib.text.messages import message
 from dmlib.validation import TableLike, check_choice, check_count, check_number
 
 MIN_WEIGHT = 1e-200  # a row's weight never underflows to zero, so a later round can still raise it
@@ -82,7 +83,10 @@ class AdaBoost(TreeEnsemble):
             error = float((weight * wrong).sum())
             if error >= 1 - 1 / sample.n_classes - TIE:
                 if t == 0:
-                    warnings.warn("The first tree is no better than chance: raise max_depth.", stacklevel=3)
+                    warnings.warn(
+                        message("The first tree is no better than random guessing: raise max_depth."),
+                        stacklevel=3,
+                    )
                     yield Round(tree, wrong, error, 0.0)
                 return
 

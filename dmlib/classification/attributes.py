@@ -11,6 +11,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from dmlib.engines.class_moments import class_moments, combined_moments, overall_moments
+from dmlib.text.messages import message
 from dmlib.validation import numbers
 
 VARIANCE_FLOOR = 1e-9  # a class's variance is at least this fraction of the attribute's overall variance
@@ -49,7 +50,11 @@ class Counts:
     def positions(self, column: pd.Series) -> np.ndarray:
         """Each value's row in the table; -1 if it is missing or was never seen."""
         if self.values.inferred_type == "boolean" and infer_dtype(column.dropna().to_numpy()) == "string":
-            raise ValueError(f"Column {column.name!r} held True and False in training, but now holds text.")
+            raise ValueError(
+                message(
+                    "Column {name!r} held True and False in training, but now holds text.", name=column.name
+                )
+            )
         return self.values.get_indexer(column.astype(object))
 
     def added_to(self, earlier: "Counts", classes: np.ndarray) -> "Counts":

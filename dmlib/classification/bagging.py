@@ -18,6 +18,7 @@ from dmlib.engines.split_search import check_search_size, roots_in_batches
 from dmlib.engines.tree_columns import Sample, new_rows, training_rows
 from dmlib.engines.tree_levels import Level, Splits
 from dmlib.numerics import first_best, shares_of
+from dmlib.text.messages import message
 from dmlib.validation import TableLike, check_choice, check_count
 
 
@@ -97,7 +98,9 @@ class Bagging(TreeEnsemble):
         y = sample.y[sample.position]
         n_voters = (self.draws_ == 0).sum(axis=0)
         if not n_voters.any():
-            raise ValueError("Every tree drew every row, so there is no out-of-bag error: use more trees.")
+            raise ValueError(
+                message("Every tree drew every row, so there is no out-of-bag error: use more trees.")
+            )
         votes = np.zeros((len(y), sample.n_classes))
         for model, times_drawn in zip(self.estimators_, self.draws_, strict=True):
             out_of_bag = np.flatnonzero(times_drawn == 0)

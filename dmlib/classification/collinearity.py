@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from dmlib.engines.factorisation import Factorisation
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import column_names
 
@@ -22,7 +23,7 @@ def factorise(model: BaseEstimator, centred: np.ndarray, means: np.ndarray) -> F
     """
     factors = Factorisation(centred, means)
     if factors.doubtful:
-        template = (
+        template = marked(
             "Column {name!r} is so close to a linear combination of the earlier columns that it is treated as "
             "one. If the columns are powers of an attribute, standardise the attribute before taking its powers."
         )

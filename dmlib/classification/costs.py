@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from dmlib.classification.base import Classifier
 from dmlib.classification.trees.base import TreeClassifier
 from dmlib.classification.trees.rules import Rule
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import TableLike, check_number
 
@@ -36,14 +37,14 @@ class MinimumCost(Classifier):
     def fit(self, X: TableLike, y: ArrayLike) -> Self:
         """Fit the estimator as usual: the costs change only the decision."""
         if not hasattr(self.estimator, "predict_proba"):
-            template = "{model} gives no probabilities, so it cannot decide by expected cost."
+            template = marked("{model} gives no probabilities, so it cannot decide by expected cost.")
             raise ValueError(message(template, model=type(self.estimator).__name__))
         fitted = clone(self.estimator).fit(X, y)
         costs = self.costs or {}
         for label, cost in costs.items():
-            check_number("A cost", cost, 0, np.finfo(float).max, above=True)
+            check_number(message("A cost"), cost, 0, np.finfo(float).max, above=True)
             if label not in list(fitted.classes_):
-                template = (
+                template = marked(
                     "There is a cost for {label!r}, but the classes of the training rows are {classes}."
                 )
                 raise ValueError(message(template, label=label, classes=fitted.classes_.tolist()))

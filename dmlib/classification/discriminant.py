@@ -11,6 +11,7 @@ from dmlib.classification.base import Classifier
 from dmlib.classification.collinearity import factorise, varying_columns
 from dmlib.engines.covariance import Covariance
 from dmlib.numerics import deviations, first_best, softmax
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import TableLike, check_number, class_codes, class_priors, column_names, numeric_input
 
@@ -103,7 +104,7 @@ class LinearDiscriminant(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Disc
 
     def _fit_covariance(self, class_deviations: list[np.ndarray], overall_variances: np.ndarray) -> None:
         pooled = self._covariance(np.vstack(class_deviations), self.means_, overall_variances)
-        template = (
+        template = marked(
             "The covariance within the classes ({rows} rows) is singular: there, column {name!r} is constant or "
             "follows from the earlier columns. Use shrinkage, for example shrinkage=0.1, or fewer columns."
         )
@@ -149,7 +150,7 @@ class QuadraticDiscriminant(Discriminant):
     """
 
     def _fit_covariance(self, class_deviations: list[np.ndarray], overall_variances: np.ndarray) -> None:
-        template = (
+        template = marked(
             "The covariance within class {label!r} ({rows} rows) is singular: there, column {name!r} is constant "
             "or follows from the earlier columns. Use shrinkage, for example shrinkage=0.1, or fewer columns."
         )

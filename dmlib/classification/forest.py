@@ -8,6 +8,7 @@ from numpy.random import RandomState
 from dmlib.classification.bagging import Bagging
 from dmlib.classification.trees.cart import best_splits
 from dmlib.engines.tree_levels import Level, Splits
+from dmlib.text.messages import message
 
 
 class RandomForest(Bagging):
@@ -60,5 +61,9 @@ class RandomForest(Bagging):
         if isinstance(self.max_features, int | np.integer) and 1 <= self.max_features <= p:
             return int(self.max_features)
         raise ValueError(
-            f"max_features is 'sqrt', None or a whole number from 1 to {p}, not {self.max_features!r}."
+            message(
+                "max_features is 'sqrt', None or a whole number from 1 to {count}, not {value!r}.",
+                count=p,
+                value=self.max_features,
+            )
         )

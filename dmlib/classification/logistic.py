@@ -18,6 +18,7 @@ from dmlib.classification.newton import State, inverse, newton_steps
 from dmlib.engines.design_matrix import design_matrix
 from dmlib.engines.factorisation import Factorisation
 from dmlib.numerics import deviations, softmax
+from dmlib.text.messages import message
 from dmlib.validation import TableLike, check_count, check_number, class_codes, column_names, numeric_input
 
 MAX_WEIGHTS = 3000
@@ -88,8 +89,14 @@ class LogisticRegression(LinearClassifier):
         n_weights = (len(self.classes_) - 1) * (self.n_features_in_ + 1)
         if n_weights > MAX_WEIGHTS:
             raise ValueError(
-                f"{self.n_features_in_} columns and {len(self.classes_)} classes need {n_weights} weights, and "
-                f"the limit is {MAX_WEIGHTS}. Use fewer columns or classes."
+                message(
+                    "{columns} columns and {classes} classes need {weights} weights, and the limit is "
+                    "{limit}. Use fewer columns or classes.",
+                    columns=self.n_features_in_,
+                    classes=len(self.classes_),
+                    weights=n_weights,
+                    limit=MAX_WEIGHTS,
+                )
             )
 
     def _penalty(self, basis: np.ndarray) -> np.ndarray:
@@ -122,14 +129,17 @@ class LogisticRegression(LinearClassifier):
         self.separated_ = bool(finished and is_moving and np.isinf(self.C))
         self.standard_errors_ = None
         if self.separated_:
-            message = (
+            text = message(
                 "Perfect separation: some or all rows can be classified with certainty, so the weights grow "
                 "without limit and have no standard errors. Use a penalty, for example C=1."
             )
-            warnings.warn(message, SeparationWarning, stacklevel=3)
+            warnings.warn(text, SeparationWarning, stacklevel=3)
         elif not finished:
-            message = f"Newton's method did not converge in {self.max_iter} steps: raise max_iter or lower C."
-            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+            text = message(
+                "Newton's method did not converge in {max_iter} steps: raise max_iter or lower C.",
+                max_iter=self.max_iter,
+            )
+            warnings.warn(text, ConvergenceWarning, stacklevel=3)
         elif np.isinf(self.C):
             to_columns = np.kron(np.eye(len(final.weights)), basis)
             variances = (to_columns @ inverse(final.information) * to_columns).sum(axis=1)
@@ -152,8 +162,12 @@ class LogisticRegression(LinearClassifier):
         table = pd.DataFrame({"coefficient": w}, index=terms if len(self.classes_) == 2 else by_class)
         with np.errstate(over="ignore"):
             if self.standard_errors_ is None:
-                return table.assign(**{"odds ratio": np.exp(w)})
+                return table.assign(**{"odds ratio": np.exp(w)})  # not for users
             error = self.standard_errors_.ravel()
-            wald = {"standard error": error, "z": w / error, "p-value": 2 * ndtr(-np.abs(w / error))}
+            wald = {
+                "standard error": error,
+                "z": w / error,
+                "p-value": 2 * ndtr(-np.abs(w / error)),
+            }  # not for users
             ratio, low, high = np.exp(w + np.outer([0, -1, 1], ndtri(0.975) * error))
-        return table.assign(**wald, **{"odds ratio": ratio}, low=low, high=high)
+        return table.assign(**wald, **{"odds ratio": ratio}, low=low, high=high)  # not for users

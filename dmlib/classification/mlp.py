@@ -13,6 +13,7 @@ from sklearn.utils import check_random_state
 from dmlib.classification.base import Classifier
 from dmlib.classification.network import LOSSES, Backpropagation, Network
 from dmlib.numerics import last, softmax
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import (
     TableLike,
@@ -123,14 +124,14 @@ class MLP(Classifier):
         check_count("max_iter", self.max_iter)
         sizes = np.ravel(self.hidden_layer_sizes).tolist()
         for size in sizes:
-            check_count("Each of hidden_layer_sizes", size)
+            check_count(message("Each of hidden_layer_sizes"), size)
         return sizes
 
     def _warn_if_unscaled(self, X: np.ndarray) -> None:
         sizes = np.abs(X).mean(axis=0)
         if sizes.max() > LARGE_INPUT:
             name = column_names(self)[sizes.argmax()]
-            template = (
+            template = marked(
                 "Column {name!r} has values of about {size:.4g}. "
                 "Put a StandardScaler before the MLP, or it may learn nothing."
             )

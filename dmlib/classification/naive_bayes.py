@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from dmlib.classification.attributes import Counts, Gaussians
 from dmlib.classification.base import Classifier
 from dmlib.numerics import softmax
+from dmlib.text.messages import message
 from dmlib.validation import (
     TableLike,
     check_number,
@@ -105,8 +106,11 @@ class NaiveBayes(Classifier):
         impossible = np.flatnonzero(np.isneginf(scores).all(axis=1))
         if len(impossible):
             raise ValueError(
-                f"Row {impossible[0]} meets a zero count in every class, so no class is possible. "
-                "Use smoothing, for example alpha=1."
+                message(
+                    "Row {row} has a value with a zero count in every class, so no class is possible. Use "
+                    "smoothing, for example alpha=1.",
+                    row=impossible[0],
+                )
             )
         return scores
 

@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from dmlib.engines.nearest_neighbours import TOLERANCE, Neighbours, NeighbourSearch
+from dmlib.text.messages import message
 from dmlib.validation import (
     TableLike,
     check_choice,
@@ -57,7 +58,11 @@ class NeighbourModel(BaseEstimator):
         check_number("p", self.p, 1)
         if self.n_neighbors > len(points):
             raise ValueError(
-                f"n_neighbors={self.n_neighbors} is more than the training rows (n_samples={len(points)})."
+                message(
+                    "n_neighbors={n_neighbors} is more than the training rows (n_samples={count}).",
+                    n_neighbors=self.n_neighbors,
+                    count=len(points),
+                )
             )
         self.points_ = check_size(points).copy()
         self.row_names_ = row_names(X, len(points))
@@ -80,7 +85,7 @@ class NeighbourModel(BaseEstimator):
         """The training rows that vote on a one-row table, nearest first: position, distance and vote."""
         query = self._queries(x)
         if len(query) != 1:
-            raise ValueError(f"neighbours() takes one row at a time, not {len(query)}.")
+            raise ValueError(message("neighbours() takes one row at a time, not {count}.", count=len(query)))
         [(near, votes)] = self._voters(query)
         rows = near.rows[0]
         distances = near.distances[0]

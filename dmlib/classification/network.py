@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
+from dmlib.text.messages import message
 from dmlib.validation import check_choice, check_number, matrix
 
 LOSSES = ("squared_error", "log_loss")
@@ -84,5 +85,11 @@ class Network:
         shapes = list(pairwise(sizes))
         needed = shapes, [(size,) for size in sizes[1:]]
         if ([w.shape for w in self.weights], [b.shape for b in self.biases]) != needed:
-            raise ValueError(f"Layers of {sizes} units need weights of shapes {shapes}, and a bias a neuron.")
+            raise ValueError(
+                message(
+                    "Layers of {sizes} units need weights of shapes {shapes}, and one bias for each neuron.",
+                    sizes=sizes,
+                    shapes=shapes,
+                )
+            )
         return self._step(X, targets, rate, loss)

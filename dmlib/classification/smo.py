@@ -15,6 +15,7 @@ import numpy as np
 
 from dmlib.engines.kernel_cache import KernelMatrix
 from dmlib.engines.working_set import ROUNDING, newton_steps_on_free_rows, working_set
+from dmlib.text.messages import message
 
 NEAR_SOLUTION = 0.05  # below this violation, Newton steps are faster than more pair steps
 MIN_MARGIN = 1e-5  # a hard margin below this fraction of the data's radius cannot be told from none
@@ -141,6 +142,8 @@ def _check_that_a_margin_exists(dual: Dual, matrix: KernelMatrix) -> None:
     is_hard = np.isinf(dual.high[0] - dual.low[0])
     if is_hard and dual.objective() * matrix.squared_radius > 2 / MIN_MARGIN**2:
         raise ValueError(
-            "The classes cannot be separated with this kernel, or only by a margin too narrow to compute, so "
-            "C=inf has no solution. Use a soft margin, such as C=1, and standardise the columns."
+            message(
+                "The classes cannot be separated with this kernel, or only by a margin too narrow to compute, so "
+                "C=inf has no solution. Use a soft margin, such as C=1, and standardise the columns."
+            )
         )

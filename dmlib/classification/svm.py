@@ -14,6 +14,7 @@ from dmlib.classification.kernels import KERNELS, Kernel
 from dmlib.classification.smo import Dual, State, smo
 from dmlib.engines.kernel_cache import KernelMatrix
 from dmlib.engines.working_set import rounded_to_limits
+from dmlib.text.messages import message
 from dmlib.validation import (
     TableLike,
     check_choice,
@@ -97,8 +98,10 @@ class SVM(DecisionClassifier):
         self._collect_support_vectors()
         if not all(machine.converged for machine in self.machines_):
             warnings.warn(
-                "SMO did not converge, so the margin may not be the best. "
-                "Standardise the columns, lower C or raise max_iter.",
+                message(
+                    "SMO did not converge, so the margin may not be the best. "
+                    "Standardise the columns, lower C or raise max_iter."
+                ),
                 ConvergenceWarning,
                 stacklevel=2,
             )
@@ -140,7 +143,9 @@ class SVM(DecisionClassifier):
     def coef_(self) -> np.ndarray:
         r""":math:`w = \sum_i \alpha_i y_i x_i`, which only the linear kernel has."""
         if self.kernel_.name != "linear":
-            raise AttributeError("Only the linear kernel has coef_. Use decision_function for the scores.")
+            raise AttributeError(
+                message("Only the linear kernel has coef_. Use decision_function for the scores.")
+            )
         # Since Σαy = 0, subtracting one row from all does not change w. It keeps more digits.
         return self.alpha_y_ @ (self.support_vectors_ - self.support_vectors_[:1])
 
@@ -174,14 +179,16 @@ class SVM(DecisionClassifier):
             gamma = 1 / (X.shape[1] * X.var() or 1) if isinstance(self.gamma, str) else self.gamma
             kernel = Kernel(self.kernel, gamma, self.degree, self.coef0)
             if not (abs(X).max() < 1e50 and kernel.diagonal(X).max() < 1e100):
-                raise ValueError("The kernel's values are too large to compute: standardise the columns.")
+                raise ValueError(
+                    message("The kernel's values are too large to compute: standardise the columns.")
+                )
         return kernel
 
     def _check_parameters(self) -> None:
         check_number("C", self.C, 0, above=True)
         check_choice("kernel", self.kernel, KERNELS)
         if isinstance(self.gamma, str):
-            check_choice("gamma, if it is not a number,", self.gamma, ["scale"])
+            check_choice(message("gamma, if it is not a number,"), self.gamma, ["scale"])
         else:
             check_number("gamma", self.gamma, 0, 1e100, above=True)
         check_count("degree", self.degree)

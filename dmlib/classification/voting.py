@@ -10,6 +10,7 @@ from sklearn.utils import get_tags
 
 from dmlib.classification.base import Classifier
 from dmlib.numerics import shares_of
+from dmlib.text.messages import message
 from dmlib.validation import TableLike, check_choice, checked_weights, class_codes, mixed_input
 
 
@@ -46,7 +47,9 @@ class Voting(Classifier):
         members = self._checked_members()
         for name, model in members.items():
             if self.voting == "soft" and not hasattr(model, "predict_proba"):
-                raise ValueError(f"{name!r} gives no probabilities to average: use voting='hard'.")
+                raise ValueError(
+                    message("{name!r} gives no probabilities to average: use voting='hard'.", name=name)
+                )
         self.weights_ = shares_of(checked_weights("weights", self.weights, len(members)))
         self.classes_, codes = class_codes(y, len(mixed_input(self, X, fitting=True)))
         self.named_estimators_ = {name: clone(m).fit(X, self.classes_[codes]) for name, m in members.items()}
@@ -90,7 +93,9 @@ class Voting(Classifier):
     def _checked_members(self) -> dict[str, BaseEstimator]:
         members = self._members()
         if not members or len(members) < len(self.estimators):
-            raise ValueError("estimators must be a list of (name, classifier) pairs, with different names.")
+            raise ValueError(
+                message("estimators must be a list of (name, classifier) pairs, with different names.")
+            )
         return members
 
     def _tunable_members(self) -> dict[str, BaseEstimator]:

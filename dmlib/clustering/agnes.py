@@ -7,6 +7,7 @@ import numpy as np
 
 from dmlib.clustering.hierarchy import FEW_ROWS, Hierarchy, Join, branches
 from dmlib.engines.neighbour_chain import ClusterTable
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import check_choice
 
@@ -80,7 +81,7 @@ class Agnes(Hierarchy):
         super()._check_parameters()
         check_choice("linkage", self.linkage, LINKAGES)
         if self.linkage == "ward" and self.metric not in ("euclidean", "precomputed"):
-            template = "Ward's linkage needs Euclidean distances, not {metric!r}: try 'average'."
+            template = marked("Ward's linkage needs Euclidean distances, not {metric!r}: try 'average'.")
             raise ValueError(message(template, metric=self.metric))
 
     def _joins(self, D: np.ndarray) -> list[Join]:
@@ -89,7 +90,7 @@ class Agnes(Hierarchy):
     def stages(self) -> Iterator[Stage]:
         """Replay the fit: the table before each merge, from the lowest merge, for a model of at most 12 rows."""
         if self.dissimilarities_ is None:
-            template = "The tables are kept for at most {limit} rows, not {n_rows}."
+            template = marked("The tables are kept for at most {limit} rows, not {n_rows}.")
             raise ValueError(message(template, limit=FEW_ROWS, n_rows=len(self.labels_)))
         D = self.dissimilarities_.copy()
         np.fill_diagonal(D, np.inf)

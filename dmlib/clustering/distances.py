@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
 from dmlib.engines.pairwise import symmetric_matrix
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import TableLike, check_number, matrix
 
@@ -45,7 +46,7 @@ def binary_matrix(X: TableLike) -> np.ndarray:
     other = ((values != 0) & (values != 1)).any(axis=0)
     if other.any():
         name = pd.DataFrame(X).columns.tolist()[other.argmax()]
-        template = "Column {name!r} must hold only 0 and 1, or False and True. Otherwise, use gower."
+        template = marked("Column {name!r} must hold only 0 and 1, or False and True. Otherwise, use gower.")
         raise ValueError(message(template, name=name))
     return values
 
@@ -91,7 +92,7 @@ def _apply(
         check_matrix_size(len(table))
         return symmetric_matrix(len(table), lambda rows, others: measure(table[rows], table[others]))
     if np.ndim(x) != 1 or np.shape(x) != np.shape(y):
-        template = "Give one table, or two rows of one length, not {first} and {second}."
+        template = marked("Give one table, or two rows of one length, not {first} and {second}.")
         raise ValueError(message(template, first=np.shape(x), second=np.shape(y)))
     both_named = isinstance(x, pd.Series) and isinstance(y, pd.Series)
     pair = read(pd.DataFrame([x, y] if both_named else np.array([x, y], dtype=object).tolist()))
@@ -101,8 +102,8 @@ def _apply(
 def check_matrix_size(n: int) -> None:
     """Refuse a square matrix of dissimilarities that would need too much memory."""
     if n > MOST_ROWS:
-        template = (
-            "The dissimilarities between {n:,} rows would need {gigabytes:,.1f} GB of memory, and the limit"
-            " is {limit:,} rows. Use a sample of the rows, or KMeans, which needs no such matrix."
+        template = marked(
+            "The dissimilarities between {n} rows would need {gigabytes:.1f} GB of memory, and the limit"
+            " is {limit} rows. Use a sample of the rows, or KMeans, which needs no such matrix."
         )
         raise ValueError(message(template, n=n, gigabytes=8 * n * n / 1e9, limit=MOST_ROWS))

@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from dmlib.clustering.base import OnDissimilarities
 from dmlib.clustering.metrics import dissimilarities
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import TableLike, check_count, check_number
 
@@ -73,11 +74,11 @@ def cophenetic_correlation(linkage: np.ndarray, D: TableLike) -> float:
     """
     n = len(linkage) + 1
     if np.shape(D) != (n, n):
-        template = "D must be the square matrix of the tree's {n} rows, not {shape}."
+        template = marked("D must be the square matrix of the tree's {n} rows, not {shape}.")
         raise ValueError(message(template, n=n, shape=np.shape(D)))
     given = squareform(dissimilarities(D, "precomputed"), checks=False)
     if np.ptp(given) == 0 or np.ptp(linkage[:, 2]) == 0:
-        template = "The correlation is undefined if the dissimilarities or the heights are all equal."
+        template = marked("The correlation is undefined if the dissimilarities or the heights are all equal.")
         raise ValueError(message(template))
     return float(np.corrcoef(given, squareform(cophenetic(linkage), checks=False))[0, 1])
 
@@ -101,7 +102,7 @@ class Hierarchy(OnDissimilarities):
         self._check_parameters()
         D = self._dissimilarities(X)
         if len(D) < max(2, self.n_clusters):
-            template = "X needs at least {minimum} rows, but n_samples={n_rows}."
+            template = marked("X needs at least {minimum} rows, but n_samples={n_rows}.")
             raise ValueError(message(template, minimum=max(2, self.n_clusters), n_rows=len(D)))
         self.dissimilarities_ = D.copy() if len(D) <= FEW_ROWS else None
         self.linkage_ = linkage_matrix(self._joins(D))

@@ -23,6 +23,7 @@ from dmlib.clustering.starts import (
 )
 from dmlib.engines.prepared_rows import PreparedRows
 from dmlib.numerics import closest, last
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import (
     TableLike,
@@ -123,7 +124,7 @@ class KMeans(ClusterMixin, BaseEstimator):
         self.row_names_ = row_names(X, len(rows))
         self.n_iter_, end = last(enumerate(self.iterations(), 1))
         if end.moved:
-            template = "Rows were still moving after max_iter={max_iter} iterations: raise max_iter."
+            template = marked("Rows were still moving after max_iter={max_iter} iterations: raise max_iter.")
             warnings.warn(message(template, max_iter=self.max_iter), ConvergenceWarning, stacklevel=2)
         self.labels_ = end.labels
         self.cluster_centers_ = end.means

@@ -9,6 +9,7 @@ import numpy as np
 from dmlib.clustering.base import OnDissimilarities
 from dmlib.engines.medoid_costs import addition_costs, swap_costs
 from dmlib.numerics import TIE, closest, last
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import TableLike, check_count
 
@@ -37,7 +38,9 @@ def build(D: np.ndarray, k: int) -> Iterator[Move]:
     cost = np.inf
     while len(medoids) < k:
         if cost == 0:
-            template = "X has only {n_distinct} distinct points (n_samples={n_rows}): lower n_clusters."
+            template = marked(
+                "X has only {n_distinct} distinct points (n_samples={n_rows}): lower n_clusters."
+            )
             raise ValueError(message(template, n_distinct=len(medoids), n_rows=len(D)))
         costs = addition_costs(D, medoids)
         added = int(closest(costs))

@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator
 from dmlib.clustering.distances import check_matrix_size, jaccard, minkowski, simple_matching
 from dmlib.clustering.mixed_attributes import gower
 from dmlib.engines.pairwise import symmetric_matrix
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import TableLike, check_choice, matrix, mixed_input
 
@@ -18,7 +19,7 @@ from dmlib.validation import TableLike, check_choice, matrix, mixed_input
 def _precomputed(X: TableLike) -> np.ndarray:
     D = matrix(X)
     if D.shape[0] != D.shape[1]:
-        template = "A precomputed dissimilarity matrix must be square, not {n_rows} by {n_columns}."
+        template = marked("A precomputed dissimilarity matrix must be square, not {n_rows} by {n_columns}.")
         raise ValueError(message(template, n_rows=len(D), n_columns=D.shape[1]))
     if D.min() < 0:
         raise ValueError(message("Negative values in data: a dissimilarity is 0 or more."))
@@ -30,7 +31,7 @@ def _precomputed(X: TableLike) -> np.ndarray:
         upper = D[rows, others]
         lower = D[others, rows].T
         if abs(upper - lower).max() > rounding:
-            template = "A dissimilarity matrix must be symmetric: d(i, j) has to equal d(j, i)."
+            template = marked("A dissimilarity matrix must be symmetric: d(i, j) has to equal d(j, i).")
             raise ValueError(message(template))
         return np.maximum(upper, lower)
 

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from dmlib.clustering.distances import binary_matrix, check_matrix_size
 from dmlib.engines.pairwise import symmetric_matrix
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import TableLike, as_table, check_choice, checked_weights, is_categorical, numbers
 
@@ -72,7 +73,7 @@ def _column_weights(weights: Weights, columns: pd.Index) -> np.ndarray:
     if isinstance(weights, Mapping | pd.Series):
         weight_of = dict(weights)
         for name in weight_of:
-            check_choice("A weight's name", name, columns)
+            check_choice(message("A weight's name"), name, columns)
         weights = [weight_of.get(name, 1) for name in columns]
     return checked_weights("weights", weights, len(columns))
 
@@ -81,7 +82,7 @@ def _absences(table: pd.DataFrame, asymmetric: Collection[Hashable]) -> np.ndarr
     """1 where an asymmetric attribute is known to be false, and 0 elsewhere."""
     absent = np.zeros(table.shape)
     for name in [asymmetric] if isinstance(asymmetric, str) else asymmetric:
-        check_choice("An asymmetric column", name, table.columns)
+        check_choice(message("An asymmetric column"), name, table.columns)
         filled = table[[name]].to_numpy(object, copy=True, na_value=1)
         absent[:, table.columns == name] = 1 - binary_matrix(pd.DataFrame(filled, columns=[name]))
     return absent
@@ -90,5 +91,5 @@ def _absences(table: pd.DataFrame, asymmetric: Collection[Hashable]) -> np.ndarr
 def _check_comparable(known_in_both: np.ndarray, names: pd.Index) -> None:
     for i, j in np.argwhere(known_in_both == 0):
         if i != j:
-            template = "Rows {first} and {second} have no attribute known in both: drop one."
+            template = marked("Rows {first} and {second} have no attribute known in both: drop one.")
             raise ValueError(message(template, first=names[i], second=names[j]))

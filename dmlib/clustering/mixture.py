@@ -16,6 +16,7 @@ from dmlib.clustering.em import Iteration, Mixture, column_variances, em, maximi
 from dmlib.clustering.kmeans import KMeans
 from dmlib.clustering.starts import RandomState, check_distinct, given_centres
 from dmlib.numerics import first_best, last, softmax
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import TableLike, check_count, check_number, check_size, numeric_input, row_names
 
@@ -68,7 +69,7 @@ class GaussianMixture(ClusterMixin, BaseEstimator):
         self.start_ = starts[best]
         self.n_iter_, end = ends[best]
         if self.n_iter_ == self.max_iter:
-            template = "EM was stopped after max_iter={max_iter} iterations: raise max_iter."
+            template = marked("EM was stopped after max_iter={max_iter} iterations: raise max_iter.")
             warnings.warn(message(template, max_iter=self.max_iter), ConvergenceWarning, stacklevel=2)
         self.mixture_ = end.mixture
         self.weights_ = end.mixture.weights

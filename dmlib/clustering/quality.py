@@ -7,6 +7,7 @@ from scipy.spatial.distance import cdist
 
 from dmlib.clustering.metrics import dissimilarities
 from dmlib.engines.pairwise import Compare, mean_distances
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import TableLike, check_size, matrix, row_names
 
@@ -28,7 +29,7 @@ def _comparison(X: TableLike, metric: str, order: np.ndarray) -> Compare:
     """A function that gives any block of the dissimilarities, with the rows put in this order."""
     table = check_size(matrix(X)) if metric in SCIPY_METRICS else dissimilarities(X, metric)
     if len(table) != len(order):
-        template = "X has {n_rows} rows but there are {n_labels} labels."
+        template = marked("X has {n_rows} rows but there are {n_labels} labels.")
         raise ValueError(message(template, n_rows=len(table), n_labels=len(order)))
     if metric not in SCIPY_METRICS:
         return lambda rows, others: table[np.ix_(order[rows], order[others])]
@@ -89,7 +90,7 @@ def adjusted_rand(first: ArrayLike, second: ArrayLike) -> float:
     u = _codes(first)
     v = _codes(second)
     if len(u) != len(v):
-        template = "The partitions must be of the same rows, but have {first} and {second} labels."
+        template = marked("The partitions must be of the same rows, but have {first} and {second} labels.")
         raise ValueError(message(template, first=len(u), second=len(v)))
     S1 = _pairs_together(u)
     S2 = _pairs_together(v)

@@ -9,6 +9,7 @@ from sklearn.base import ClusterMixin, clone
 
 from dmlib.clustering.dbscan import NOISE
 from dmlib.clustering.quality import silhouette_widths
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import TableLike, check_count, matrix
 
@@ -104,7 +105,7 @@ def choose_clustering(comparison: pd.DataFrame, min_size: float = 0) -> Hashable
     """
     usable = comparison[(comparison["clusters"] > 1) & (comparison["smallest"] >= min_size)]
     if usable.empty:
-        template = (
+        template = marked(
             "No candidate gives two or more clusters that each have {min_size:.0%} of the rows or more. "
             "Look for outliers, lower the minimum size, or try other candidates."
         )

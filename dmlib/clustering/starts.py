@@ -7,6 +7,7 @@ from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator
 
 from dmlib.numerics import closest
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import matrix
 
@@ -41,7 +42,7 @@ def given_centres(model: BaseEstimator, parameter: str, k: int) -> np.ndarray:
     centres = getattr(model, parameter)
     columns = list(getattr(model, "feature_names_in_", []))
     if np.shape(centres) != (k, model.n_features_in_):
-        template = "As centres, {parameter} needs {k} rows of {n_columns} values each."
+        template = marked("As centres, {parameter} needs {k} rows of {n_columns} values each.")
         raise ValueError(message(template, parameter=parameter, k=k, n_columns=model.n_features_in_))
     by_name = isinstance(centres, pd.DataFrame) and set(centres) == set(columns)
     return matrix(centres[columns] if by_name else centres).copy()
@@ -51,7 +52,7 @@ def given_partition(init: ArrayLike, n_rows: int, k: int) -> np.ndarray:
     """Each row's starting cluster, numbered from 0 in the order of the clusters' names."""
     labels, names = pd.factorize(pd.Series(init), sort=True)
     if len(labels) != n_rows or len(names) != k or labels.min() < 0:
-        template = (
+        template = marked(
             "As a partition, init must put each of the {n_rows} rows in one of n_clusters={k} clusters, and"
             " use them all. To start from centres, give a table with a row for each."
         )
@@ -65,5 +66,5 @@ def check_distinct(X: np.ndarray, k: int, parameter: str) -> None:
         return
     n_distinct = len(np.unique(X, axis=0))
     if n_distinct < k:
-        template = "X has only {n_distinct} distinct points (n_samples={n_rows}): lower {parameter}."
+        template = marked("X has only {n_distinct} distinct points (n_samples={n_rows}): lower {parameter}.")
         raise ValueError(message(template, n_distinct=n_distinct, n_rows=len(X), parameter=parameter))

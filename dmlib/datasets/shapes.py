@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from dmlib.text.messages import message
+
 
 def _blobs(rng: np.random.RandomState, n: int) -> tuple[np.ndarray, np.ndarray]:
     group = np.arange(n) % 3
@@ -45,8 +47,10 @@ def shape(name: str, n: int = 300, random_state: int = 0) -> pd.DataFrame:
     [150, 150]
     """
     if name not in SHAPES:
-        raise ValueError(f"There is no shape {name!r}. The shapes are {', '.join(SHAPES)}.")
+        raise ValueError(
+            message("There is no shape {name!r}. The shapes are {names}.", name=name, names=", ".join(SHAPES))
+        )
     if not isinstance(n, int | np.integer) or n < 3:
-        raise ValueError(f"n must be a whole number of at least 3, not {n!r}.")
+        raise ValueError(message("n must be a whole number of at least 3, not {n!r}.", n=n))
     points, group = SHAPES[name](np.random.RandomState(random_state), n)
     return pd.DataFrame(points.round(4), columns=["x1", "x2"]).assign(group=group)

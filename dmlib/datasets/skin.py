@@ -10,6 +10,8 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
+from dmlib.text.messages import message
+
 URL = "https://archive.ics.uci.edu/static/public/229/skin+segmentation.zip"
 MEMBER = "Skin_NonSkin.txt"
 SHA256 = (
@@ -34,7 +36,7 @@ def _download(url: str, target: Path) -> None:
         with zipfile.ZipFile(archive) as zipped, zipped.open(MEMBER) as member:
             content = member.read(MOST_BYTES)
         if not _is_the_published_file(content):
-            raise ValueError("its checksum is not that of the published file")
+            raise ValueError(message("The file's checksum is not that of the published file."))
         table.write_bytes(content)
         table.replace(target)
 
@@ -57,11 +59,21 @@ def fetch_skin(folder: str | os.PathLike[str] | None = None, *, url: str = URL) 
             _download(url, path)
         except (OSError, ValueError, KeyError, zipfile.BadZipFile, zlib.error) as error:
             raise OSError(
-                f"Could not download the skin pixels ({error}).\nTo do it by hand, get {url} on any computer, "
-                f"unzip it, and save {MEMBER} as\n{path}\nMeanwhile, datasets.pixels() needs no network."
+                message(
+                    "Could not download the skin pixels: {error}\nTo do it by hand, get {url} on any computer, "
+                    "unzip it, and save {member} as\n{path}\nMeanwhile, datasets.pixels() needs no network.",
+                    error=error,
+                    url=url,
+                    member=MEMBER,
+                    path=path,
+                )
             ) from None
     content = path.read_bytes()
     if not _is_the_published_file(content):
-        raise ValueError(f"{path} is damaged or was edited: its checksum is wrong. Delete it and try again.")
+        raise ValueError(
+            message(
+                "{path} is damaged or was edited: its checksum is wrong. Delete it and try again.", path=path
+            )
+        )
     table = pd.read_csv(BytesIO(content), sep="\t", names=["B", "G", "R", "skin"])
     return table.assign(skin=table["skin"].map({1: "yes", 2: "no"}))

@@ -27,7 +27,7 @@ def tennis() -> pd.DataFrame:
         overcast mild        high     true  P
         overcast hot         normal   false P
         rain     mild        high     true  N
-    """)
+    """)  # not for users
 
 
 def buys_computer() -> pd.DataFrame:
@@ -48,7 +48,7 @@ def buys_computer() -> pd.DataFrame:
         31..40 medium no      excellent yes
         31..40 high   yes     fair      yes
         >40    medium no      excellent no
-    """)
+    """)  # not for users
 
 
 def svm_points(separable: bool = True) -> pd.DataFrame:
@@ -76,7 +76,7 @@ def tenure() -> pd.DataFrame:
         associate 7     no      test
         professor 5     yes     test
         assistant 7     yes     test
-    """)
+    """)  # not for users
 
 
 def five_objects() -> pd.DataFrame:

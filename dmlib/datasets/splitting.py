@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from dmlib.text.messages import message
+
 TEST_PROPORTION = 0.3
 
 
@@ -17,13 +19,26 @@ def split(table: pd.DataFrame, target: str) -> tuple[pd.DataFrame, pd.DataFrame,
     [2100, 900, 2100, 900]
     """
     if target not in table:
-        raise ValueError(f"There is no column {target!r}. The columns are {list(table.columns)}.")
+        raise ValueError(
+            message(
+                "There is no column {name!r}. The columns are {names}.",
+                name=target,
+                names=list(table.columns),
+            )
+        )
     X, y = table.drop(columns=target), table[target]
     if y.isna().any():
-        raise ValueError(f"Column {target!r} has missing labels: drop those rows first.")
+        raise ValueError(
+            message("Column {target!r} has missing labels: drop those rows first.", target=target)
+        )
     order = pd.Series(np.random.RandomState(702).permutation(len(table)), index=table.index)
     by_class = order.groupby(y.to_numpy())
     held_out = (by_class.rank() <= (TEST_PROPORTION * by_class.transform("size")).round()).to_numpy()
     if not held_out.any():
-        raise ValueError(f"Each value of {target!r} occurs only once. Is it really the column of classes?")
+        raise ValueError(
+            message(
+                "Each value of {target!r} occurs only once. Is it really the column of classes?",
+                target=target,
+            )
+        )
     return X[~held_out], X[held_out], y[~held_out], y[held_out]

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
+from dmlib.text.messages import message
+
 BLOCK = 2**18  # numbers held in memory at one time
 TOLERANCE = 1e-9  # distances whose ratio is this close to 1 differ only by rounding error
 MAX_TREE_COLUMNS = 10  # with more, a k-d tree skips too few rows to be faster than a matrix product
@@ -46,7 +48,9 @@ class NeighbourSearch:
             for batch in np.split(pending, range(size, len(pending), size)):
                 rows, distances, radius = self._search.candidates(queries[batch], count)
                 if np.isinf(distances).any():
-                    raise ValueError(f"The distances overflow with p={self.p}: lower p, or rescale X.")
+                    raise ValueError(
+                        message("The distances overflow with p={p}: lower p, or rescale X.", p=self.p)
+                    )
                 is_complete = (radius > distances[:, k - 1] * (1 + TOLERANCE)) | (count == n_rows)
                 unfinished.append(batch[~is_complete])
                 if is_complete.any():

@@ -14,6 +14,7 @@ from dmlib.engines.tree_columns import MISSING, Sample, midpoint
 from dmlib.engines.tree_levels import Level, Splits
 from dmlib.engines.value_index import ValueIndex
 from dmlib.numerics import TIE
+from dmlib.text.messages import message
 
 MAX_CELLS = 10**8  # rows × attributes × classes, which bounds the size of the counts of one level
 # Trees are grown together, up to these limits. The batches fix the order of a forest's random draws.
@@ -131,8 +132,13 @@ def check_search_size(sample: Sample, n_attributes: int) -> None:
     cells = len(sample.y) * n_attributes * sample.n_classes
     if cells > MAX_CELLS:
         raise ValueError(
-            f"Rows × attributes × classes is {cells}, and a tree takes at most {MAX_CELLS}. "
-            f"Use a sample of the rows, and check that y really has {sample.n_classes} classes."
+            message(
+                "Rows × attributes × classes is {cells}, and a tree takes at most {limit}. Use a sample "
+                "of the rows, and check that y really has {classes} classes.",
+                cells=cells,
+                limit=MAX_CELLS,
+                classes=sample.n_classes,
+            )
         )
 
 

@@ -10,6 +10,8 @@ from pandas.api.types import infer_dtype
 from sklearn.base import BaseEstimator
 
 from dmlib.features import Feature
+from dmlib.text.language import marked, translated
+from dmlib.text.messages import message
 from dmlib.validation import (
     TableLike,
     checked_weights,
@@ -31,7 +33,8 @@ def midpoint(low: np.ndarray, high: np.ndarray) -> np.ndarray:
 
 
 def _kind(values: pd.Index) -> str:
-    return {"string": "text", "boolean": "True and False"}.get(infer_dtype(np.asarray(values)), "numbers")
+    kinds = {"string": marked("text"), "boolean": marked("True and False")}
+    return kinds.get(infer_dtype(np.asarray(values)), marked("numbers"))
 
 
 def _edges(values: np.ndarray, n_bins: int) -> np.ndarray:
@@ -69,7 +72,9 @@ class Column:
             return x if self.edges is None else np.where(np.isnan(x), x, np.searchsorted(self.edges, x) + 1)
         positions, values = pd.factorize(column)
         if len(values) and len(self.categories) and (now := _kind(values)) != _kind(self.categories):
-            raise ValueError(f"Column {self.name!r} held {_kind(self.categories)} in training, not {now}.")
+            template = marked("Column {name!r} held {before} in training, not {now}.")
+            before = translated(_kind(self.categories))
+            raise ValueError(message(template, name=self.name, before=before, now=translated(now)))
         found = self.categories.get_indexer(values.astype(object))
         return np.append(np.where(found < 0, -1, found + 1), np.nan)[positions]
 

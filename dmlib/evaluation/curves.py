@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from dmlib.evaluation.labels import Label, paired_columns, positive_class, sorted_classes
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import numbers
 
@@ -70,7 +71,7 @@ def roc_curve(y: ArrayLike, scores: ArrayLike, *, positive: Label | None = None)
     y, scores = paired_columns(y, scores, "scores")
     classes = sorted_classes(y)
     if len(classes) < 2:
-        template = "y has only one class, {label!r}: the curve needs positives and negatives."
+        template = marked("y has only one class, {label!r}: the curve needs positives and negatives.")
         raise ValueError(message(template, label=classes[0]))
     positive = positive_class(classes, positive)
     scores = numbers(pd.Series(scores, name="scores"))

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import check_number
 
@@ -27,7 +28,7 @@ def wilson_interval(successes: ArrayLike, trials: ArrayLike, confidence: float =
     (0.49, 0.943)
     """
     if not 0 < confidence < 1:
-        template = "confidence must be between 0 and 1, such as 0.95, not {value!r}."
+        template = marked("confidence must be between 0 and 1, such as 0.95, not {value!r}.")
         raise ValueError(message(template, value=confidence))
     x = np.asarray(successes, float)
     n = np.asarray(trials, float)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 
 Label = Hashable  # the name of a class: text, a whole number or a boolean
@@ -14,10 +15,10 @@ Label = Hashable  # the name of a class: text, a whole number or a boolean
 def _column(values: ArrayLike, name: str) -> np.ndarray:
     column = np.asarray(values)
     if column.ndim != 1:
-        template = "{name} needs one value a row, but has shape {shape}."
+        template = marked("{name} needs one value for each row, but has shape {shape}.")
         if name == "scores":
-            template = (
-                "{name} needs one value a row, but has shape {shape}. "
+            template = marked(
+                "{name} needs one value for each row, but has shape {shape}. "
                 "From predict_proba, take the positive class's column."
             )
         raise ValueError(message(template, name=name, shape=column.shape))
@@ -31,7 +32,7 @@ def paired_columns(y: ArrayLike, other: ArrayLike, name: str) -> tuple[np.ndarra
     y = _column(y, "y")
     other = _column(other, name)
     if len(y) != len(other):
-        template = "y has {rows} rows but {name} has {other_rows}."
+        template = marked("y has {rows} rows but {name} has {other_rows}.")
         raise ValueError(message(template, rows=len(y), name=name, other_rows=len(other)))
     if not len(y):
         raise ValueError(message("y has no rows."))
@@ -56,9 +57,9 @@ def positive_class(classes: list[Label], positive: Label | None) -> Label:
     if positive is None and set(classes) <= {0, 1}:
         return True if isinstance(classes[0], bool) else 1
     if positive is None:
-        template = "Which of {labels} is the positive class? Name it with the keyword positive."
+        template = marked("Which of {labels} is the positive class? Name it with the keyword positive.")
         raise ValueError(message(template, labels=classes[:10]))
     if positive not in classes:
-        template = "positive={positive!r} is not among the labels, {labels}."
+        template = marked("positive={positive!r} is not among the labels, {labels}.")
         raise ValueError(message(template, positive=positive, labels=classes[:10]))
     return positive

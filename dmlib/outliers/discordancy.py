@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
 
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import check_choice, check_count, check_number, matrix
 
@@ -81,7 +82,7 @@ def _sample(x: ArrayLike, alpha: float) -> np.ndarray:
     check_number("alpha", alpha, 1e-12, 0.5)
     table = matrix(pd.DataFrame(x) if np.ndim(x) == 1 else x)
     if table.shape[1] != 1:
-        template = "The test takes one column, not {n_columns}. For several, use top_outliers."
+        template = marked("The test takes one column, not {n_columns}. For several, use top_outliers.")
         raise ValueError(message(template, n_columns=table.shape[1]))
     if len(table) < 3:
         raise ValueError(message("The test needs at least 3 values, not {n_rows}.", n_rows=len(table)))
@@ -131,7 +132,7 @@ def generalized_esd(x: ArrayLike, max_outliers: int | None = None, alpha: float 
     max_outliers = min(10, max(1, len(sample) // 5)) if max_outliers is None else max_outliers
     check_count("max_outliers", max_outliers)
     if 2 * max_outliers >= len(sample):
-        template = "max_outliers must be less than half of the {n_values} values."
+        template = marked("max_outliers must be less than half of the {n_values} values.")
         raise ValueError(message(template, n_values=len(sample)))
     remaining = np.arange(len(sample))
     rounds = []

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dmlib.engines.neighbour_distances import kth_distance_exceeds, kth_distances, largest_kth_distances
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import TableLike, check_count, check_number, check_size, matrix, row_names
 
@@ -44,7 +45,7 @@ def top_outliers(X: TableLike, n: int = 10, k: int = 5) -> pd.Series:
     check_count("k", k)
     points = check_size(matrix(X))
     if n > len(points) or k >= len(points):
-        template = "X has {n_rows} rows: n may be at most that, and k must be less."
+        template = marked("X has {n_rows} rows: n may be at most that, and k must be less.")
         raise ValueError(message(template, n_rows=len(points)))
     distances = largest_kth_distances(points, k, n)  # exact for the rows that can be among the first n
     scores = np.round(distances / (distances.max() or 1), 12)  # so that rounding errors do not break a tie

@@ -11,6 +11,8 @@ import matplotlib.pyplot as plt
 from IPython.display import display
 from PIL import Image
 
+from dmlib.text.messages import message
+
 State = TypeVar("State")
 
 # The slider shows the frame at its position. The script is in the element, so it survives any export.
@@ -18,7 +20,9 @@ MOVE = (
     "this.closest('figure').querySelectorAll('.frame').forEach((frame, i) => frame.hidden = i != this.value)"
 )
 # JupyterLab uses the arrow keys itself, except on an element with this attribute. Shift+Enter must still reach it.
-KEEP_ARROWS = "this.toggleAttribute('data-lm-suppress-shortcuts', event.key.startsWith('Arrow'))"
+KEEP_ARROWS = (
+    "this.toggleAttribute('data-lm-suppress-shortcuts', event.key.startsWith('Arrow'))"  # not for users
+)
 
 
 @dataclass(frozen=True)
@@ -51,18 +55,23 @@ def show(alt: str) -> None:
     _display(Frame.capture(alt), alt, {"text/plain": f"Figure: {alt}"})
 
 
-def _slider(frames: list[Frame], alt: str) -> str:
-    pictures = "".join(
-        f'<div class="frame"{" hidden" * (i > 0)}>'
-        f'<img src="data:image/png;base64,{frame.png}" alt="{escape(alt)} Step {i + 1}." width="640"'
+def _picture(frame: Frame, number: int, count: int, alt: str) -> str:
+    step = message("Step {number}.", number=number)
+    heading = message("Step {number} of {count}.", number=number, count=count)
+    return (
+        f'<div class="frame"{" hidden" * (number > 1)}>'
+        f'<img src="data:image/png;base64,{frame.png}" alt="{escape(alt)} {step}" width="640"'
         ' style="max-width:100%;height:auto">'
-        f'<p style="min-height:4.5em;margin:.4em 0 0"><b>Step {i + 1} of {len(frames)}.</b> '
-        f"{escape(frame.caption)}</p></div>"
-        for i, frame in enumerate(frames)
+        f'<p style="min-height:4.5em;margin:.4em 0 0"><b>{heading}</b> {escape(frame.caption)}</p></div>'
     )
+
+
+def _slider(frames: list[Frame], alt: str) -> str:
+    pictures = "".join(_picture(frame, number, len(frames), alt) for number, frame in enumerate(frames, 1))
+    label = message("Drag to step")
     return (
         '<figure class="step-through tex2jax_ignore mathjax_ignore" style="max-width:640px;margin:0">'
-        '<label style="display:flex;gap:1em;align-items:center;margin:.4em 0">Drag to step'
+        f'<label style="display:flex;gap:1em;align-items:center;margin:.4em 0">{label}'
         f'<input type="range" min="0" max="{len(frames) - 1}" value="0" autocomplete="off" style="flex:1"'
         f' oninput="{MOVE}" onkeydown="{KEEP_ARROWS}"></label>{pictures}</figure>'
     )
@@ -76,6 +85,6 @@ def step_through(states: Iterable[State], draw: Callable[[State], str], alt: str
     """
     frames = [Frame.capture(draw(state)) for state in states]
     if not frames:
-        raise ValueError("step_through() needs at least one state to draw.")
+        raise ValueError(message("step_through() needs at least one state to draw."))
     words = "\n".join([f"Figure: {alt}", *(frame.caption for frame in frames)])
     _display(frames[still], alt, {"text/html": _slider(frames, alt), "text/plain": words})

@@ -14,6 +14,7 @@ from dmlib.tables.delimited import DECLARED, SAMPLE, SEPARATORS, first_rows, rea
 from dmlib.tables.grids import open_file
 from dmlib.tables.headers import TOP
 from dmlib.tables.numbers import typed_number
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 
 Rows = list[list[str]]
@@ -33,7 +34,7 @@ SCOPE = re.compile(
     r"(id|cod|codigo|n)?(d[aeo])?(loja|filial|caixa|pdv|serie|store|branch|till|data|dia|date)(id)?"
 )
 ABOUT_BASKET = re.compile(rf"{BASKET.pattern}|{SCOPE.pattern}|(id|cod)?(cliente|customer)(id)?|nome|total|")
-WHICH_LAYOUT = (
+WHICH_LAYOUT = marked(
     "The layout of this file is not clear. If a row has a basket's id and an item, name them with basket=... and "
     "item=... If each line is a whole basket, say lines=True. For a table of attributes, use "
     "table_baskets(read_table(...))."
@@ -96,7 +97,7 @@ def _pairs(header: list[str], body: Rows, ids: list[int], items: list[int], name
             if any(len({row[j] for row in rows}) > 1 for rows in groups)
         )
         if (scope := next(scopes, None)) is not None:
-            template = (
+            template = marked(
                 "One {basket!r} occurs with more than one {scope!r}. If those are different baskets, say "
                 "basket={both}. If not, say basket={basket!r}."
             )

@@ -10,6 +10,7 @@ from dmlib.tables.cells import Grid, has_letters, joined
 from dmlib.tables.columns import Column
 from dmlib.tables.headers import SAMPLE, TOP, Profile, column_names, find_header, kinds
 from dmlib.tables.symbols import Legend
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 
 NOTE = re.compile(
@@ -136,7 +137,7 @@ def _unmarked_notes(grid: Grid, block: Block, filled: np.ndarray) -> list[int]:
         if (is_sentence and (is_apart or is_cut_short or is_foreign)) or (is_foreign and is_apart):
             return list(tail[place:])
         if is_sentence:
-            template = (
+            template = marked(
                 "Is row {row} a note or data? Say last_row={before} if a note, and last_row={last} if data."
             )
             raise Doubt(message(template, row=row + 1, before=row, last=tail[-1] + 1))
@@ -157,7 +158,7 @@ def _check_one_table(grid: Grid, block: Block, filled: np.ndarray, repeats: np.n
         is_titled = after_title[place] and (is_new or (row in repeats and filled[row] > 1))
         if is_titled or (is_new and len(profile.typed) > 1):
             end = max(rows[:place][filled[rows[:place]] > 1], default=row - 1) + 1
-            template = (
+            template = marked(
                 "Another table seems to begin at row {row}. Say last_row={end} to read the first, header={row} to "
                 "read the next, or last_row={last} if all the rows are one table."
             )
@@ -167,7 +168,7 @@ def _check_one_table(grid: Grid, block: Block, filled: np.ndarray, repeats: np.n
 def _check_widths(grid: Grid, block: Block, header_row: int) -> None:
     width, lengths = grid.cells.lengths[header_row], grid.cells.lengths
     if len(long := _in_body(block, np.flatnonzero(grid.cells.filled[:, width:].any(axis=1)).tolist())):
-        template = (
+        template = marked(
             "Row {row} has {count} cells, but the header has {width}. Put quotes around any value that "
             "contains {separator!r}."
         )
@@ -184,7 +185,7 @@ def _top(grid: Grid, rows: np.ndarray, header: int | bool | None) -> tuple[list[
         places = range(0) if header is False else find_header(first, rows[:SAMPLE] + 1, profile)
         return rows[: places.start].tolist(), rows[places].tolist(), profile
     if header is True or header - 1 not in rows:
-        template = "header must be False, or the number of a row that is not empty, from 1 to {most}."
+        template = marked("header must be False, or the number of a row that is not empty, from 1 to {most}.")
         raise ValueError(message(template, most=rows[-1] + 1))
     return (
         rows[rows < header - 1].tolist(),
@@ -209,7 +210,7 @@ def find_block(grid: Grid, header: int | bool | None = None, last_row: int | Non
         column_names(levels, grid.cells.width), levels, rows[rows > max(heading, default=-1)], profile
     )
     block.leave_out("titles", titles)
-    block.leave_out("past the end", every_row[len(rows) :])
+    block.leave_out("past the end", every_row[len(rows) :])  # not for users
     block.leave_out("rules", [row for row in _ruled_lines(grid, block) if row + 1 != last_row])
     marked = [row for row in _marked_notes(grid, block, filled) if row + 1 != last_row]
     if last_row is None and marked:
@@ -227,7 +228,9 @@ def find_block(grid: Grid, header: int | bool | None = None, last_row: int | Non
 
 def notes_of(grid: Grid, block: Block) -> list[str]:
     """The text around the table, where a legend may be."""
-    rows = sorted(row for kind in ("titles", "notes", "past the end") for row in block.left_out.get(kind, []))
+    rows = sorted(
+        row for kind in ("titles", "notes", "past the end") for row in block.left_out.get(kind, [])
+    )  # not for users
     return [*(_line(grid, row) for row in rows[:TOP] + rows[TOP:][-1000:]), *grid.notes]
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 
 PIECE = 500  # rows
@@ -35,8 +36,8 @@ def split(piece: str) -> list[str]:
 
 def check_area(height: int, width: int) -> None:
     if height * width > MOST_CELLS:
-        template = (
-            "The cells span {height:,} rows and {width:,} columns. Delete any stray cell far from the table."
+        template = marked(
+            "The cells span {height} rows and {width} columns. Delete any stray cell far from the table."
         )
         raise ValueError(message(template, height=height, width=width))
 

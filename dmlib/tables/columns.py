@@ -13,6 +13,7 @@ from dmlib.tables.cells import each_cell, joined, split
 from dmlib.tables.dates import DATE, date_format, dates
 from dmlib.tables.numbers import MARKS, is_number, number, numbers
 from dmlib.tables.symbols import MISSING, Legend
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 
 BOOLEANS = {"true": True, "false": False, "verdadeiro": True, "falso": False}
@@ -149,7 +150,9 @@ class Column:
         return next(cell for cell in self._present() if patterns(cell)[0] in differing) if differing else None
 
     def _refuse(self, template: str, first: str | None, second: str | None) -> None:
-        advice = message("Mend the file, or keep the column as it is with text=[{name!r}].", name=self.name)
+        advice = message(
+            "Correct the file, or keep the column as it is with text=[{name!r}].", name=self.name
+        )
         raise ValueError(f"{message(template, name=self.name, first=first, second=second)} {advice}")
 
     def _check_one_unit(self) -> None:
@@ -157,7 +160,9 @@ class Column:
         units = {"".join(re.findall(r"R\$|US\$|€|%", p)): p for p in self.patterns if p != "0"}
         if len(mixed := [pattern for unit, pattern in units.items() if unit or "%" in units]) > 1:
             first, second = (next(c for c in self._present() if patterns(c) == [p]) for p in mixed[:2])
-            self._refuse("Column {name!r} mixes two units, as in {first!r} and {second!r}.", first, second)
+            self._refuse(
+                marked("Column {name!r} mixes two units, as in {first!r} and {second!r}."), first, second
+            )
 
     def as_numbers(self, mark: str) -> np.ndarray:
         values = np.concatenate([np.empty(0), *(numbers(piece, mark) for piece in self._plain_pieces())])
@@ -169,20 +174,22 @@ class Column:
     def values(self, convention: Any) -> pd.Series:
         """The column with its proper type. ``convention`` is the user's, or one that settles a doubt."""
         if self.keyword == "decimal" and not self.conventions:
-            template = "Column {name!r} mixes two decimal marks, as in {first!r} and {second!r}."
+            template = marked("Column {name!r} mixes two decimal marks, as in {first!r} and {second!r}.")
             self._refuse(template, self.misfit("."), self.misfit(","))
         if self.keyword == "dayfirst" and not self.conventions:
             first, second = self.misfit(True), self.misfit(False)
             if all(_is_date(cell or "", dayfirst) for cell, dayfirst in [(first, False), (second, True)]):
                 self._refuse(
-                    "Column {name!r} mixes two orders of day and month, as in {first!r} and {second!r}.",
+                    marked(
+                        "Column {name!r} mixes two orders of day and month, as in {first!r} and {second!r}."
+                    ),
                     first,
                     second,
                 )
         if not self.conventions:
             return text_column(self.pieces, MISSING | self.codes, flags=True)
         if convention is not None and convention not in self.conventions:
-            template = "Column {name!r} has {first!r}, which does not fit {second}."
+            template = marked("Column {name!r} has {first!r}, which does not fit {second}.")
             self._refuse(template, self.misfit(convention), f"{self.keyword}={convention!r}")
         convention = self.conventions[0] if convention is None else convention
         if self.keyword == "dayfirst":

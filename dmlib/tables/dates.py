@@ -10,7 +10,7 @@ from dmlib.tables.cells import has_letters
 
 MONTH_NAMES = (
     "janeiro january, fevereiro february, março march, abril april, maio may, junho june, julho july, agosto august, "
-    "setembro september, outubro october, novembro november, dezembro december"
+    "setembro september, outubro october, novembro november, dezembro december"  # not for users
 )
 MONTHS = {
     form: number

@@ -10,6 +10,7 @@ from itertools import chain, islice
 import numpy as np
 
 from dmlib.tables.cells import BREAK, Cells, Grid
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 
 SEPARATORS = "\t;|,"  # in order of preference, since a comma may also be part of a number or a name
@@ -112,7 +113,7 @@ def read_delimited(text: str, sep: str | None = None, quotes: bool | None = None
     ):
         if separator == "\t":
             return read_delimited(text, separator, quotes=False)
-        template = (
+        template = marked(
             "In row {row}, a quotation mark seems to be out of place. If quotation marks are ordinary text in this "
             "file, say quotes=False. If that cell really has several lines, say quotes=True."
         )

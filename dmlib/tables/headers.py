@@ -12,6 +12,7 @@ from dmlib.tables.cells import joined
 from dmlib.tables.columns import is_value, patterns
 from dmlib.tables.dates import NAMED
 from dmlib.tables.symbols import Legend
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 
 TOP = 30  # the header is looked for in this many rows
@@ -115,7 +116,7 @@ def find_header(rows: list[list[str]], numbers: np.ndarray, profile: Profile) ->
     top = bottom = _main_row(rows, gaps, profile)
     values = profile.values_in(rows[top]) if len(rows) > top + 1 else kinds(rows[top]).count("value")
     if values and values >= len(profile.typed) / 2:
-        template = (
+        template = marked(
             "Row {row} holds values, not column names. Add a header to the file, or say header=False, and perhaps "
             "names=[...]. If that row is the header, say header={row}."
         )

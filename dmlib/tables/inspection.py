@@ -52,7 +52,7 @@ def _kind(column: pd.Series) -> str:
             counts_rows = distinct > max(FEW, 0.95 * len(column), (values.max() - values.min()) / 2)
             return "identifier" if counts_rows else "number"
     elif distinct > FEW and 0.8 < present.astype(str).str.fullmatch(NUMBER_LIKE).mean() < 1:
-        return "numbers and text"
+        return "numbers and text"  # not for users
     return "identifier" if distinct > max(FEW, len(present) / 2) else "category"
 
 
@@ -118,7 +118,9 @@ def audit(table: pd.DataFrame) -> pd.DataFrame:
     kinds = {name: _kind(column) for name, column in _without_copies(table, distinct).items()}
     found = pd.DataFrame({"kind": kinds, "missing": table.isna().sum(), "distinct": distinct})
     codes = {name: _likely_codes(column) for name, column in table.items()}
-    return found.assign(**{"likely codes": pd.Series(codes)}) if any(codes.values()) else found
+    return (
+        found.assign(**{"likely codes": pd.Series(codes)}) if any(codes.values()) else found
+    )  # not for users
 
 
 def _groups(column: pd.Series) -> np.ndarray:

@@ -7,6 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from dmlib.tables.writing import as_bytes, write, write_json
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 
 FINGERPRINTS = ".dmlib-written.json"
@@ -48,7 +49,7 @@ class OutputFolder:
             try:
                 self.kept.append(path.rename(place))
             except PermissionError:
-                template = "{file} cannot be moved. If it is open in a spreadsheet, close it."
+                template = marked("{file} cannot be moved. If it is open in a spreadsheet, close it.")
                 raise ValueError(message(template, file=path)) from None
 
     def write(self, name: str, content: str | bytes) -> None:

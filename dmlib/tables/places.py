@@ -9,12 +9,13 @@ Place = tuple[str, ...]  # from the country down: ("brasil", "sul", "PR", "curit
 BRAZIL: Place = ("brasil",)
 SOMEWHERE: Place = ("brasil", "?")
 REGIONS = {
-    "norte": "11 RO rondonia, 12 AC acre, 13 AM amazonas, 14 RR roraima, 15 PA para, 16 AP amapa, 17 TO tocantins",
+    "norte": "11 RO rondonia, 12 AC acre, 13 AM amazonas, 14 RR roraima, 15 PA para, 16 AP amapa, "
+    "17 TO tocantins",  # not for users
     "nordeste": "21 MA maranhao, 22 PI piaui, 23 CE ceara, 24 RN rio grande do norte, 25 PB paraiba, "
-    "26 PE pernambuco, 27 AL alagoas, 28 SE sergipe, 29 BA bahia",
-    "sudeste": "31 MG minas gerais, 32 ES espirito santo, 33 RJ rio de janeiro, 35 SP sao paulo",
-    "sul": "41 PR parana, 42 SC santa catarina, 43 RS rio grande do sul",
-    "centro oeste": "50 MS mato grosso do sul, 51 MT mato grosso, 52 GO goias, 53 DF distrito federal",
+    "26 PE pernambuco, 27 AL alagoas, 28 SE sergipe, 29 BA bahia",  # not for users
+    "sudeste": "31 MG minas gerais, 32 ES espirito santo, 33 RJ rio de janeiro, 35 SP sao paulo",  # not for users
+    "sul": "41 PR parana, 42 SC santa catarina, 43 RS rio grande do sul",  # not for users
+    "centro oeste": "50 MS mato grosso do sul, 51 MT mato grosso, 52 GO goias, 53 DF distrito federal",  # not for users
 }
 STATES: dict[str, Place] = {  # by IBGE's code, by abbreviation and by name
     key.lower(): (*BRAZIL, region, state.split()[1])
@@ -29,7 +30,7 @@ DIVISION = re.compile(
 COUNTRY = re.compile(  # a column's name, or the beginning of a country that is often compared with Brazil
     r"(pais|paises|country|countries|africa|alemanha|angola|argentin|australia|bolivia|canada|chile|china|colombia|"
     r"coreia|cuba|ecuador|equador|espanha|estados unidos|eua\b|franc[ae]\b|germany|india\b|inglaterra|ital|japa|"
-    r"mexic|paragua[iy]|peru\b|portugal|reino unido|russia|spain|united|urugua[iy]|usa\b|venezuela)"
+    r"mexic|paragua[iy]|peru\b|portugal|reino unido|russia|spain|united|urugua[iy]|usa\b|venezuela)"  # not for users
 )
 
 

@@ -19,21 +19,29 @@ from dmlib.tables.delimited import read_delimited
 from dmlib.tables.grids import open_file
 from dmlib.tables.symbols import INDENT, Legend
 from dmlib.tables.totals import find_totals, total_columns
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 
 ARFF = re.compile(r"(?:\s*%.*\n)*+\s*@relation\s", re.I)
 QUESTIONS = {
-    "decimal": "Column {name!r} is ambiguous. Is the mark in {cell!r} a decimal or a thousands mark? "
-    "Give the decimal mark: decimal=',' or decimal='.'",
-    "dayfirst": "Column {name!r} is ambiguous. Does {cell!r} begin with the day or the month? "
-    "Say dayfirst=True or dayfirst=False.",
+    "decimal": marked(
+        "Column {name!r} is ambiguous. Is the mark in {cell!r} a decimal or a thousands mark? "
+        "Give the decimal mark: decimal=',' or decimal='.'"
+    ),
+    "dayfirst": marked(
+        "Column {name!r} is ambiguous. Does {cell!r} begin with the day or the month? "
+        "Say dayfirst=True or dayfirst=False."
+    ),
 }
 LEFT_OUT = {  # for one row, and for several
-    "titles": ("Row {rows} is a title.", "Rows {rows} are titles."),
-    "totals": ("Row {rows} holds the columns' totals.", "Rows {rows} hold totals."),
-    "repeats": ("Row {rows} repeats the header.", "Rows {rows} repeat the header or a title."),
-    "rules": ("Row {rows} is a line of dashes.", "Rows {rows} are lines of dashes."),
-    "notes": ("Row {rows} is a note.", "Rows {rows} are notes."),
+    "titles": (marked("Row {rows} is a title."), marked("Rows {rows} are titles.")),
+    "totals": (marked("Row {rows} holds the columns' totals."), marked("Rows {rows} hold totals.")),
+    "repeats": (
+        marked("Row {rows} repeats the header."),
+        marked("Rows {rows} repeat the header or a title."),
+    ),
+    "rules": (marked("Row {rows} is a line of dashes."), marked("Rows {rows} are lines of dashes.")),
+    "notes": (marked("Row {rows} is a note."), marked("Rows {rows} are notes.")),
 }
 
 
@@ -71,7 +79,9 @@ def _remarks(grid: Grid, block: Block, zeros: set[str], sums: list[str]) -> Iter
     if zeros:
         yield message("{symbol!r} is read as 0, as the file's source defines it.", symbol=min(zeros))
     if sums:
-        template = "Columns that add up other columns are left out: {names}. To keep them, say keep_totals='columns'."
+        template = marked(
+            "Columns that add up other columns are left out: {names}. To keep them, say keep_totals='columns'."
+        )
         yield message(template, names=", ".join(map(repr, sums[:5])) + ", …" * (len(sums) > 5))
     if grid.other_sheets:
         yield message(

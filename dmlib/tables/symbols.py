@@ -10,7 +10,7 @@ ZERO = r"(?:(?:dado|valor)(?: numérico)? (?:igual a|é|nulo)\s*)?(?:zero|0\b|ni
 UNKNOWN = (
     r"(?:(?:dados?|valor|informação|data|value)(?: numérico)? )?"
     r"(?:(?:não|not) (?:dispon|se aplica|inform|avail|applic)|inibido|omitido|sigilo|indispon|sem (?:dado|inform)|"
-    r"ausente|missing|suppressed|withheld)"
+    r"ausente|missing|suppressed|withheld)"  # not for users
 )
 # A symbol at the start of a line or after a colon or a semicolon, and then what it means.
 ENTRY = re.compile(

@@ -21,6 +21,7 @@ from dmlib.tables.headers import SAMPLE
 from dmlib.tables.parts import TOLERANCE, Body, Evidence
 from dmlib.tables.places import BRAZIL, SOMEWHERE, Place, is_country, is_division, place
 from dmlib.tables.symbols import INDENT, Legend
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 
 LABEL = re.compile(
@@ -28,7 +29,7 @@ LABEL = re.compile(
     r"|(?P<plain>total|totais|soma|sum)(?::| ?\(\d\))?"
     r"|(?P<mean>média(?: d[aeo]s? .{1,40}| brasil)?|media|mean|average):?"
     r"|(?P<qualified>(?:total|totais|soma|sum)\b[ :–-]*(?P<of>d[aeo]s? |of )?(?P<after>.{1,60})"
-    r"|(?P<before>.{1,60}) total:?)",
+    r"|(?P<before>.{1,60}) total:?)",  # not for users
     re.I,
 )
 WORDS = ["tota", "soma", "sum", "média", "mea", "media", "average"]  # one is in each label
@@ -83,7 +84,10 @@ def _is_table_by_place(body: Body, j: int, totals: list[int], is_part: np.ndarra
     is_at_an_end = rows[0] == 0 or rows[-1] == body.size - 1
     is_certain = is_division(body.block.names[j]) or (are_all_known and is_at_an_end)
     # Beside "Santos (SP)", a bare "São Paulo" may be the city.
-    may_be_cities = {labels.categories[i].lower() for i in totals} <= {"são paulo", "rio de janeiro"}
+    may_be_cities = {labels.categories[i].lower() for i in totals} <= {
+        "são paulo",
+        "rio de janeiro",
+    }  # not for users
     is_large_enough = body.proportion(rows, body.amounts[rows] >= smallest) > 0.5
     return bool(is_regular and is_certain and is_large_enough and not may_be_cities)
 
@@ -182,7 +186,7 @@ def _kind(body: Body, j: int, match: re.Match[str]) -> str:
     near = body.grid.cells.rows(body.block.body[max(row - 1, 0) : row + 2])
     if place(name) or any(name in cells[: body.label_columns[-1] + 1] for cells in near if has_letters(name)):
         return "certain"
-    return "total of" if match["of"] else "qualified"
+    return "total of" if match["of"] else "qualified"  # not for users
 
 
 def _verdict(kind: str, evidence: Evidence, is_by_place: bool) -> Verdict:
@@ -194,7 +198,9 @@ def _verdict(kind: str, evidence: Evidence, is_by_place: bool) -> Verdict:
         is_doubtful = is_by_place or evidence.is_possible > 0
     else:
         is_total = evidence.is_sum > 0.5
-        is_rate = (kind == "total of" or (kind == "unnamed" and is_by_place)) and evidence.is_in_range > 0.5
+        is_rate = (
+            kind == "total of" or (kind == "unnamed" and is_by_place)
+        ) and evidence.is_in_range > 0.5  # not for users
         is_doubtful = evidence.is_sum >= 0.25 or is_rate or kind == "parent"
     return Verdict.TOTAL if is_total else Verdict.DOUBT if is_doubtful else Verdict.DATA
 
@@ -238,7 +244,7 @@ def find_totals(grid: Grid, block: Block, legend: Legend, keep: bool | str | Non
         return block.body[:0]
     verdicts = _verdicts(Body(grid, block, legend), trusts_labels=keep is False)
     if keep is None and len(doubtful := block.body[verdicts == Verdict.DOUBT]):
-        template = (
+        template = marked(
             "Row {row}, which begins with {cells}, may be a total or a mean of other rows. Say keep_totals=False "
             "to leave out such rows, or keep_totals=True if they are data."
         )

@@ -13,6 +13,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from dmlib.tables.cells import Cells, Grid, check_area
 from dmlib.tables.files import ZIP
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 
 NOTES = re.compile(r"notas?|notes?|legendas?|legend|convenções", re.I)
@@ -58,7 +59,7 @@ def _apply_what_values_lack(rows: list[list[Any]], content: bytes, name: str, fo
     sheet.reset_dimensions()  # some programs declare a wrong size
     for cell in (cell for row in sheet.iter_rows() for cell in row if cell.value is not None):
         if cell.data_type == "f" and cell.coordinate.encode() in formulas:
-            template = (
+            template = marked(
                 "The formula in {cell} has no saved value. Open the file in a spreadsheet, and save it again."
             )
             raise ValueError(message(template, cell=cell.coordinate))
@@ -100,7 +101,7 @@ def read_workbook(content: bytes, sheet: str | None = None) -> Grid:
     try:
         book = CalamineWorkbook.from_filelike(BytesIO(content))
         if sheet is not None and sheet not in book.sheet_names:
-            template = "The workbook has no sheet {sheet!r}. Its sheets are {names}."
+            template = marked("The workbook has no sheet {sheet!r}. Its sheets are {names}.")
             raise ValueError(message(template, sheet=sheet, names=book.sheet_names))
         tables = (one for one in book.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet)
         visible = [one.name for one in tables if one.visible == SheetVisibleEnum.Visible]
@@ -114,7 +115,7 @@ def read_workbook(content: bytes, sheet: str | None = None) -> Grid:
             " ".join(map(_text, row)).strip() for other in explaining for row in _rows(book, other, content)
         )
     except CalamineError as error:
-        template = "The file is not a workbook that we can read ({error}). Save it as CSV or xlsx."
+        template = marked("The file is not a workbook that we can read ({error}). Save it as CSV or xlsx.")
         raise ValueError(message(template, error=error)) from None
     formulas = {place for xml in sheets if b"<f" in xml for place in BARE_FORMULA.findall(xml)}
     if formulas or any(map(ZEROS.search, _parts(content, "xl/styles"))):

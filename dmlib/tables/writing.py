@@ -11,6 +11,8 @@ from pathlib import Path
 from threading import get_ident
 from typing import Any
 
+from dmlib.text.messages import message
+
 HIGHEST_ROW = 300  # points
 Rows = Iterable[Sequence[Any]]
 
@@ -39,7 +41,9 @@ def write(path: Path, content: str | bytes, *, private: bool = False, durable: b
                 os.fsync(file.fileno())
         draft.replace(path)
     except PermissionError:
-        raise ValueError(f"{path} cannot be written. If it is open in a spreadsheet, close it.") from None
+        raise ValueError(
+            message("{path} cannot be written. If it is open in a spreadsheet, close it.", path=path)
+        ) from None
     finally:
         draft.unlink(missing_ok=True)
 

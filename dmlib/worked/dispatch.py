@@ -12,22 +12,25 @@ import pandas as pd
 
 from dmlib.tables.dtypes import plain_dtypes
 from dmlib.text.blocks import Document
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 
 
 @singledispatch
 def narrate_fit(model: Any) -> Document:
-    raise TypeError(f"explain() takes a fitted dmlib model or result, not {type(model).__name__}.")
+    raise TypeError(
+        message("explain() takes a fitted dmlib model or result, not {kind}.", kind=type(model).__name__)
+    )
 
 
 @singledispatch
 def narrate_prediction(model: Any, row: pd.DataFrame) -> Document:
-    raise TypeError(f"explain() has no prediction to explain for {type(model).__name__}.")
+    raise TypeError(message("explain() has no prediction to explain for {kind}.", kind=type(model).__name__))
 
 
 @singledispatch
 def narrate_model(model: Any) -> Document:
-    template = (
+    template = marked(
         "describe() takes a tree or a linear model, not {model}. Use explain(model, row) for one prediction."
     )
     raise TypeError(message(template, model=type(model).__name__))
@@ -48,12 +51,22 @@ def _one_row(model: Any, x: Any) -> pd.DataFrame:
     if not isinstance(x, pd.DataFrame) or not hasattr(model, "feature_names_in_"):
         x = pd.DataFrame(np.atleast_2d(np.array(x, dtype=object))).infer_objects()
         if x.shape[1] != len(names):
-            raise ValueError(f"x has {x.shape[1]} values, but the model was fitted on {len(names)} columns.")
+            raise ValueError(
+                message(
+                    "x has {count} values, but the model was fitted on {columns} columns.",
+                    count=x.shape[1],
+                    columns=len(names),
+                )
+            )
         x.columns = pd.Index(names)
     if len(x) != 1:
-        raise ValueError(f"explain() takes one observation at a time, not {len(x)} rows.")
+        raise ValueError(
+            message("explain() takes one observation at a time, not {count} rows.", count=len(x))
+        )
     if absent := [name for name in names if name not in x]:
-        raise ValueError(f"x has no value for {absent}. Give None for a value that is missing.")
+        raise ValueError(
+            message("x has no value for {names}. Give None for a value that is missing.", names=absent)
+        )
     return plain_dtypes(x[names])
 
 

@@ -15,6 +15,7 @@ from dmlib.classification.trees.base import OnTrees
 from dmlib.features import Feature, original_values
 from dmlib.pipelines import readable
 from dmlib.text.blocks import Block, Document, Step, Text, document, first_lines
+from dmlib.text.messages import message
 from dmlib.validation import column_names
 from dmlib.worked.dispatch import explain, narrate_fit, narrate_model, narrate_prediction
 from dmlib.worked.units import MOST_COLUMNS, in_units, is_scaled, scaling_steps, unscaled
@@ -93,7 +94,7 @@ def _given(row: pd.DataFrame, features: list[Feature], received: np.ndarray) -> 
     times = {f.column: f for f in features if f.time_scale}
     shown = [(name, _written(row[name], times.get(name, Feature(name)))) for name in values]
     yield Step("The row")
-    yield from first_lines(["column", "value"], shown, MOST_COLUMNS, len(shown))
+    yield from first_lines([message("column"), message("value")], shown, MOST_COLUMNS, len(shown))
     for feature, value in zip(features, received, strict=True):
         if not feature.is_indicator and pd.isna(values.get(feature.column, 0)) and not pd.isna(value):
             fill = original_values([feature], [value])[feature.column]

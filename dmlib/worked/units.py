@@ -23,6 +23,7 @@ from dmlib.clustering.grid import GridClustering
 from dmlib.features import Feature
 from dmlib.regression import LinearRegression
 from dmlib.text.blocks import Block, Step, Text, first_lines
+from dmlib.text.messages import message
 from dmlib.text.notation import significant
 from dmlib.validation import column_names
 
@@ -60,16 +61,23 @@ def scaling_steps(model: Any, received: np.ndarray | None = None) -> Iterator[Bl
     """How each scaled column is made and, given a row that the model ``received``, its values before and after."""
     features = features_of(model)
     shifts, scales = shifts_and_scales(model)
-    columns = {"subtract": np.where(np.abs(shifts) < 1e-12 * scales, 0, shifts), "divide by": scales}
+    columns = {
+        message("subtract"): np.where(np.abs(shifts) < 1e-12 * scales, 0, shifts),
+        message("divide by"): scales,
+    }
     if received is not None:
-        columns = {"value": in_units(model, received), **columns, "scaled value": received.round(10)}
+        columns = {
+            message("value"): in_units(model, received),
+            **columns,
+            message("scaled value"): received.round(10),
+        }
     lines = [
         [feature.name, *(significant(value, 6) for value in values)]
         for feature, *values in zip(features, *columns.values(), strict=True)
         if feature.is_scaled
     ]
     yield Step("The pipeline scales the columns")
-    yield from first_lines(["column", *columns], lines, MOST_COLUMNS, len(lines))
+    yield from first_lines([message("column"), *columns], lines, MOST_COLUMNS, len(lines))
     yield Text(
         "Distances and other calculations below use the scaled values. "
         "A value under a column's own name is in that column's units."

@@ -7,6 +7,7 @@ from dmlib.classification.logistic import LogisticRegression
 from dmlib.regression import LinearRegression
 from dmlib.text.blocks import Document, Step, Table, Text, cut_short, document
 from dmlib.text.language import marked
+from dmlib.text.messages import message
 from dmlib.text.notation import significant
 from dmlib.validation import column_names
 from dmlib.worked.dispatch import narrate_model
@@ -35,15 +36,15 @@ def _weights(model: Linear) -> Document:
     plain = unscaled(model)
     names, weights = column_names(plain), np.atleast_2d(plain.coef_)
     order = np.argsort(-np.abs(np.atleast_2d(model.coef_)).max(axis=0).round(9), stable=True)[:MOST_TERMS]
-    lines = [["intercept", *map(significant, np.ravel(plain.intercept_))]]
+    lines = [[message("intercept"), *map(significant, np.ravel(plain.intercept_))]]
     lines += [[names[j], *map(significant, weights[:, j])] for j in order]
-    header = ["weight"] if len(weights) == 1 else list(model.classes_)
+    header = [message("weight")] if len(weights) == 1 else list(model.classes_)
     has_indicators = any(feature.is_indicator for feature in getattr(model, "features_", []))
     return document(
         Step("The weights, in the units of the table's columns"),
         _meaning(model),
         [Text('A term with "is" equals 1 where it is true, and 0 elsewhere.')] * has_indicators,
-        Table(["term", *header], lines),
+        Table([message("term"), *header], lines),
         cut_short(
             MOST_TERMS,
             len(names),

@@ -216,7 +216,7 @@ def test_bad_requests_for_rules_are_named():
     model = Apriori(0.5).fit(LETTERS)
     for options, message in [
         ({"min_confidence": 50}, "0.05 for 5%"),
-        ({"head": "Z"}, "No basket holds 'Z', named in the head"),
+        ({"head": "Z"}, "No basket holds 'Z', which is named in head"),
         ({"body": []}, "at least one item"),
         ({"body": total_price({"A": 1})}, "no price for 'C'"),
     ]:
@@ -257,7 +257,7 @@ def test_the_limits_are_exact_and_their_advice_works():
 
 
 def test_a_search_cut_short_does_not_claim_to_know_what_is_maximal():
-    with pytest.raises(ValueError, match="max_length cut the search short"):
+    with pytest.raises(ValueError, match="max_length stopped the search early"):
         Apriori(0.5, max_length=2).fit(DIGITS).maximal()
     assert len(Apriori(0.5, max_length=3).fit(DIGITS).maximal()) == 2
 

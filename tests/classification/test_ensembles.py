@@ -224,7 +224,7 @@ def test_a_perfect_first_stump_ends_the_boosting():
 
 def test_no_stump_better_than_chance_ends_it_with_a_warning():
     X = [[0, 0], [0, 1], [1, 0], [1, 1]]
-    with pytest.warns(UserWarning, match="no better than chance"):
+    with pytest.warns(UserWarning, match="no better than random guessing"):
         model = AdaBoost().fit(X, [0, 1, 1, 0])
     assert list(model.estimator_weights_) == [0] and (model.predict_proba(X) == 0.5).all()
     assert np.array(list(model.staged_row_weights())) == pytest.approx(0.25)

@@ -164,7 +164,7 @@ def test_a_packed_file_equals_its_clean_twin(tmp_path):
     with pytest.raises(ValueError, match="holds 2 files"):
         read_table(tmp_path / "t.zip")
     (tmp_path / "t.csv.gz").write_bytes(gzip.compress(BRAZILIAN.encode())[:-20])
-    with pytest.raises(ValueError, match="cut short"):
+    with pytest.raises(ValueError, match="damaged or incomplete"):
         read_table(tmp_path / "t.csv.gz")
 
 

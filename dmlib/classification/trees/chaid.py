@@ -13,6 +13,7 @@ from dmlib.engines.contingency_tables import ContingencyTables, contingency_tabl
 from dmlib.engines.tree_columns import training_rows
 from dmlib.engines.tree_levels import Level, Splits
 from dmlib.engines.value_groups import ValueGroups
+from dmlib.text.messages import message
 from dmlib.validation import TableLike, check_count, check_number
 
 MAX_VALUES = 200  # merging compares every pair of values
@@ -119,6 +120,11 @@ class CHAID(TreeClassifier):
         for column in self.columns_:
             if column.categories is not None and len(column.categories) > MAX_VALUES:
                 raise ValueError(
-                    f"Column {column.name!r} has {len(column.categories)} values, and CHAID takes at most "
-                    f"{MAX_VALUES}. Drop it if it is an identifier, or group its rare values."
+                    message(
+                        "Column {name!r} has {count} values, and CHAID takes at most {limit}. Drop it if it is an "
+                        "identifier, or group its rare values.",
+                        name=column.name,
+                        count=len(column.categories),
+                        limit=MAX_VALUES,
+                    )
                 )

@@ -1,6 +1,6 @@
 """A tree read as IF-THEN rules: one for each leaf, made of the conditions on the way to it."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,11 +8,16 @@ import numpy as np
 from dmlib.classification.trees.structure import Tree
 from dmlib.engines.tree_columns import MISSING, Column
 from dmlib.features import Feature, TimeScale
+from dmlib.text.messages import message
 
 
 def _number(value: float) -> str:
     """Six digits, or as many as it takes to keep two decimals."""
     return f"{value:z.{max(6, len(f'{abs(value):.0f}') + 2)}g}"
+
+
+def _joined(operator: str, conditions: Iterable[str]) -> str:
+    return f" {operator} ".join(conditions)
 
 
 @dataclass(frozen=True)
@@ -34,20 +39,26 @@ class Condition:
     def answer(self) -> str:
         """What the attribute is: the label of a branch."""
         if self.categories is not None and 0 < len(self.excluded) < len(self.categories):
-            known = [" and ".join(f"not {category}" for category in self.excluded)]
+            known = [_joined(message("and"), (message("not {category}", category=c) for c in self.excluded))]
         elif self.categories is not None:
             known = [str(category) for category in self.categories]
         else:
             limits = [(">", self.low), ("≤", self.high)]
             written = self.time_scale.written if self.time_scale else _number
-            interval = " and ".join(f"{sign} {written(at)}" for sign, at in limits if np.isfinite(at))
-            known = [interval or "known"] if self.low < self.high else []
-        return " or ".join(known + ["missing"] * self.missing)
+            interval = _joined(
+                message("and"), (f"{sign} {written(at)}" for sign, at in limits if np.isfinite(at))
+            )
+            known = [interval or message("known")] if self.low < self.high else []
+        return _joined(message("or"), known + [message("missing")] * self.missing)
 
     def __str__(self) -> str:
         answer = self.answer()
         compares = self.categories is None and answer.startswith((">", "≤"))
-        return f"{self.name} {answer}" if compares else f"{self.name} is {answer}"
+        return (
+            f"{self.name} {answer}"
+            if compares
+            else message("{column} is {value}", column=self.name, value=answer)
+        )
 
 
 @dataclass(frozen=True, repr=False)
@@ -61,10 +72,16 @@ class Rule:
 
     def premise(self) -> str:
         """The part between IF and THEN."""
-        return " AND ".join(map(str, self.conditions)) or "anything"
+        return _joined(message("AND"), map(str, self.conditions)) or message("anything")
 
     def __repr__(self) -> str:
-        return f"IF {self.premise()} THEN {self.label} ({_number(self.right)} of {_number(self.rows)})"
+        return message(
+            "IF {premise} THEN {label} ({right} of {rows})",
+            premise=self.premise(),
+            label=self.label,
+            right=_number(self.right),
+            rows=_number(self.rows),
+        )
 
 
 def _in_original_terms(test: Condition, feature: Feature) -> Condition:
