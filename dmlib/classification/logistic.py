@@ -165,9 +165,9 @@ class LogisticRegression(LinearClassifier):
                 return table.assign(**{"odds ratio": np.exp(w)})  # not for users
             error = self.standard_errors_.ravel()
             wald = {
-                "standard error": error,
+                "standard error": error,  # not for users
                 "z": w / error,
                 "p-value": 2 * ndtr(-np.abs(w / error)),
-            }  # not for users
+            }
             ratio, low, high = np.exp(w + np.outer([0, -1, 1], ndtri(0.975) * error))
         return table.assign(**wald, **{"odds ratio": ratio}, low=low, high=high)  # not for users

@@ -228,9 +228,8 @@ def find_block(grid: Grid, header: int | bool | None = None, last_row: int | Non
 
 def notes_of(grid: Grid, block: Block) -> list[str]:
     """The text around the table, where a legend may be."""
-    rows = sorted(
-        row for kind in ("titles", "notes", "past the end") for row in block.left_out.get(kind, [])
-    )  # not for users
+    kinds = "titles", "notes", "past the end"  # not for users
+    rows = sorted(row for kind in kinds for row in block.left_out.get(kind, []))
     return [*(_line(grid, row) for row in rows[:TOP] + rows[TOP:][-1000:]), *grid.notes]
 
 

@@ -118,9 +118,9 @@ def audit(table: pd.DataFrame) -> pd.DataFrame:
     kinds = {name: _kind(column) for name, column in _without_copies(table, distinct).items()}
     found = pd.DataFrame({"kind": kinds, "missing": table.isna().sum(), "distinct": distinct})
     codes = {name: _likely_codes(column) for name, column in table.items()}
-    return (
-        found.assign(**{"likely codes": pd.Series(codes)}) if any(codes.values()) else found
-    )  # not for users
+    if any(codes.values()):
+        found["likely codes"] = pd.Series(codes)
+    return found
 
 
 def _groups(column: pd.Series) -> np.ndarray:

@@ -84,10 +84,8 @@ def _is_table_by_place(body: Body, j: int, totals: list[int], is_part: np.ndarra
     is_at_an_end = rows[0] == 0 or rows[-1] == body.size - 1
     is_certain = is_division(body.block.names[j]) or (are_all_known and is_at_an_end)
     # Beside "Santos (SP)", a bare "São Paulo" may be the city.
-    may_be_cities = {labels.categories[i].lower() for i in totals} <= {
-        "são paulo",
-        "rio de janeiro",
-    }  # not for users
+    cities = {"são paulo", "rio de janeiro"}  # not for users
+    may_be_cities = {labels.categories[i].lower() for i in totals} <= cities
     is_large_enough = body.proportion(rows, body.amounts[rows] >= smallest) > 0.5
     return bool(is_regular and is_certain and is_large_enough and not may_be_cities)
 
@@ -198,9 +196,8 @@ def _verdict(kind: str, evidence: Evidence, is_by_place: bool) -> Verdict:
         is_doubtful = is_by_place or evidence.is_possible > 0
     else:
         is_total = evidence.is_sum > 0.5
-        is_rate = (
-            kind == "total of" or (kind == "unnamed" and is_by_place)
-        ) and evidence.is_in_range > 0.5  # not for users
+        may_be_rate = kind == "total of" or (kind == "unnamed" and is_by_place)  # not for users
+        is_rate = may_be_rate and evidence.is_in_range > 0.5
         is_doubtful = evidence.is_sum >= 0.25 or is_rate or kind == "parent"
     return Verdict.TOTAL if is_total else Verdict.DOUBT if is_doubtful else Verdict.DATA
 

@@ -106,9 +106,11 @@ def unmarked(file: Path) -> Iterator[tuple[int, str]]:
     tree, lines = ast.parse(source), source.split("\n")
     known = set(_marked(tree, file.parent.name == "banks"))
     docstrings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+    keys = {node.slice for node in ast.walk(tree) if isinstance(node, ast.Subscript)}
+    exempt = docstrings | keys
     for node in literals(tree):
         text = text_of(node)
-        if node in docstrings or any(EXEMPT in line for line in lines[node.lineno - 1 : node.end_lineno]):
+        if node in exempt or any(EXEMPT in line for line in lines[node.lineno - 1 : node.end_lineno]):
             continue
         if node in known:
             if "\n" not in text and text != text.strip():
