@@ -77,7 +77,8 @@ def distance_working(data: Data) -> Document:
 
 def draw_inspection(rng: RandomState) -> Data:
     counts = [[rng.randint(120, 400), rng.randint(5, 40)], [rng.randint(3, 20), rng.randint(20, 60)]]
-    return Data(matrix=pd.DataFrame(counts, ["is sound", "is cracked"], ["called sound", "called cracked"]))
+    real, predicted = ["is sound", "is cracked"], ["called sound", "called cracked"]  # not for users
+    return Data(matrix=pd.DataFrame(counts, real, predicted))
 
 
 def inspection_outcomes(matrix: Any) -> evaluation.Outcomes:

@@ -15,6 +15,7 @@ from dmlib.datasets import credit, flights
 from dmlib.evaluation import auc, outcomes, wilson_interval
 from dmlib.exercises import Analyse, ByHand, Data, Explain, Implement, ListOf, Number, Record, Whole, require
 from dmlib.exercises.sampling import sample_data, sample_rows
+from dmlib.text.messages import message
 from dmlib.text.notation import decimal
 from dmlib.worked import Document, Formula, Step, Table, Text, document
 
@@ -93,8 +94,11 @@ def folds_working(data: Data) -> Document:
     steps: list[Step | Text | Table] = []
     for (k, held), count in zip(table.groupby("fold"), correct_by_fold(data), strict=True):
         rest = table.loc[table["fold"] != k, "vibration"]
-        held.insert(2, "nearest", [rest[abs(rest - x).idxmin()] for x in held["vibration"]])
-        steps += [Step("Fold {fold} is held out", fold=k), Table.of(held.drop(columns="fold"))]
+        held.insert(2, message("nearest"), [rest[abs(rest - x).idxmin()] for x in held["vibration"]])
+        steps += [
+            Step("Fold {fold} is held out", fold=k),
+            Table.of(held.drop(columns="fold").rename(columns={"predicted": message("predicted")})),
+        ]
         steps += [Text("Classified correctly: {count} of 4.", count=count)]
     return document(
         steps, Text("The cross-validated accuracy is {count}/12.", count=sum(correct_by_fold(data)))
@@ -155,7 +159,9 @@ def cost_working(data: Data) -> Document:
         Step("Step 1. Find the probability at which both decisions have the same expected cost"),
         Formula(rf"\frac{{{alarm}}}{{{alarm} + {miss}}} = {decimal(threshold)}"),
         Step("Step 2. Inspect the engines whose probability is at least that threshold"),
-        Table.of(data.table.assign(inspected=np.where(inspected, "yes", "no"))),
+        Table.of(
+            data.table.assign(**{message("inspected"): np.where(inspected, message("yes"), message("no"))})
+        ),
         Step("Step 3. Add the costs of the false negatives and the false positives"),
         Formula(rf"{errors['fn']} \cdot {miss} + {errors['fp']} \cdot {alarm} = {total}"),
     )

@@ -20,7 +20,8 @@ def draw_comparison(rng: RandomState) -> Data:
     costs = rng.randint(250, 500) + rng.permutation(70)[:5] + [60, 20, 0, 0, 0]
     errors = 10 + rng.permutation(20)[:5]
     require(len(set(costs)) == 5 and np.abs(costs - costs.min() - errors[costs.argmin()]).min() > 1)
-    table = pd.DataFrame({"model": MODELS, "cost": costs / 1000, "standard error": errors / 1000})
+    columns = {"model": MODELS, "cost": costs / 1000, "standard error": errors / 1000}  # not for users
+    table = pd.DataFrame(columns)
     return Data(table=table)
 
 

@@ -10,7 +10,7 @@ from matplotlib.ticker import LogLocator
 from dmlib.classification.logistic import LogisticRegression
 from dmlib.classification.newton import log_probabilities
 from dmlib.plots.labels import names_down
-from dmlib.plots.plane import TITLES, axis_title
+from dmlib.plots.plane import axis_title, with_unit
 from dmlib.plots.style import GREY, INK, colour, figure, marker
 from dmlib.text.messages import message
 
@@ -47,12 +47,12 @@ def newton_path(model: LogisticRegression, x: pd.Series, y: Any, steps: int, ax:
 
 def odds_ratios(summary: pd.DataFrame) -> Axes:
     """The odds ratios of a two-class ``summary()``, each with its 95% interval, on a logarithmic scale."""
-    table = summary.iloc[1:].sort_values("odds ratio")
+    table = summary.iloc[1:].sort_values("odds ratio")  # not for users
     ax, rows = figure(height=1 + 0.3 * len(table)), range(len(table))
     ax.hlines(rows, table["low"], table["high"], color=colour(0))
     ax.scatter(table["odds ratio"], rows, color=colour(0))
     ax.axvline(1, color=GREY, ls=":")
-    names_down(ax, [TITLES.get(name, name) for name in table.index])
+    names_down(ax, [with_unit(name) for name in table.index])
     ax.set(xscale="log", xlabel=message("odds ratio, with 95% interval"), ylabel=message("attribute"))
     ax.xaxis.set_major_locator(LogLocator(2))
     ax.xaxis.set_major_formatter("{x:g}")

@@ -10,6 +10,7 @@ from matplotlib.collections import LineCollection
 
 from dmlib.plots.labels import literal, panel_title, wrapped
 from dmlib.plots.style import GREY, INK, colour, figure, legend_beside, marker, tint
+from dmlib.text.language import marked, translated
 from dmlib.text.messages import message
 
 # Axis titles for the columns of the bundled data that have a unit.
@@ -17,35 +18,42 @@ TITLES = {
     "PRF": "PRF (Hz)",
     "FREQ": "FREQ (MHz)",
     "PW": "PW (µs)",
-    "B": message("blue (0 to 255)"),
-    "G": message("green (0 to 255)"),
-    "R": message("red (0 to 255)"),
-    "tenure": message("tenure (months)"),
-    "monthly_charges": message("monthly charges (dollars)"),
-    "total_charges": message("total charges (dollars)"),
-    "bill_length_mm": message("bill length (mm)"),
-    "bill_depth_mm": message("bill depth (mm)"),
-    "flipper_length_mm": message("flipper length (mm)"),
-    "body_mass_g": message("body mass (g)"),
+    "B": marked("blue (0 to 255)"),
+    "G": marked("green (0 to 255)"),
+    "R": marked("red (0 to 255)"),
+    "tenure": marked("tenure (months)"),
+    "monthly_charges": marked("monthly charges (dollars)"),
+    "total_charges": marked("total charges (dollars)"),
+    "bill_length_mm": marked("bill length (mm)"),
+    "bill_depth_mm": marked("bill depth (mm)"),
+    "flipper_length_mm": marked("flipper length (mm)"),
+    "body_mass_g": marked("body mass (g)"),
 }
 
 
-def axis_title(column: Any, letters: int = 36) -> str:
+def with_unit(column: Any) -> Any:
     """A column's name, with its unit where it is known."""
-    return wrapped(TITLES.get(column, column), letters)
+    return translated(TITLES[column]) if column in TITLES else column
+
+
+def axis_title(column: Any, letters: int = 36) -> str:
+    """The same, in lines that fit an axis."""
+    return wrapped(with_unit(column), letters)
 
 
 def two_columns(X: Any) -> pd.DataFrame:
     """X as a table of exactly two named columns."""
     table = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X).rename(columns=lambda j: f"x{j + 1}")
     if table.shape[1] != 2:
-        raise ValueError(f"A plane needs exactly two columns, not {table.shape[1]}: choose two.")
+        raise ValueError(
+            message("A plane needs exactly two columns, not {count}: choose two.", count=table.shape[1])
+        )
     return table
 
 
 def label_axes(ax: Axes, table: pd.DataFrame) -> None:
     """Name the axes after a table's two columns."""
-    across, up = (TITLES.get(column, column) for column in table.columns)
+    across, up = map(with_unit, table.columns)
     ax.set(xlabel=panel_title(ax, across), ylabel=axis_title(up, 27))
 
 

@@ -113,7 +113,9 @@ def rectangles(
 ) -> Axes:
     """A tree that was fitted on the two numeric columns of ``X``, as one rectangle for each leaf."""
     if [column.name for column in model.columns_] != list(X.columns):
-        raise ValueError("rectangles() needs a tree that was fitted on the same two named columns as X.")
+        raise ValueError(
+            message("rectangles() needs a tree that was fitted on the same two named columns as X.")
+        )
     ax = scatter_classes(X, y, ax=ax, **scatter)
     view = dict(zip(X.columns, [ax.get_xlim(), ax.get_ylim()], strict=True))
     for rule in model.rules():

@@ -125,7 +125,7 @@ def _coefficients(model: LogisticRegression) -> Iterator[Block]:
             "The classes are separated, so the weights increase without limit and have no standard errors."
         )
         return
-    table = model.summary().filter(["coefficient", "standard error"])
+    table = model.summary().filter(["coefficient", "standard error"])  # not for users
     with np.errstate(over="ignore"):
         table["odds ratio"] = np.exp(table["coefficient"])
     numbers = map(figures, table.to_numpy().T, [None] + [0] * (table.shape[1] - 1))
@@ -136,8 +136,8 @@ def _coefficients(model: LogisticRegression) -> Iterator[Block]:
     ]
     titles = {
         "coefficient": Text("coefficient"),
-        "standard error": Text("standard error"),
-        "odds ratio": Text("odds ratio"),
+        "standard error": Text("standard error"),  # not for users
+        "odds ratio": Text("odds ratio"),  # not for users
     }
     yield Step("Step 3. Compute the odds ratios $e^w$, relative to class {label}", label=model.classes_[0])
     yield from first_lines(

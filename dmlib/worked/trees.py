@@ -23,6 +23,7 @@ from dmlib.engines.tree_levels import Level
 from dmlib.features import original_values
 from dmlib.numerics import TIE
 from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, document
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.text.notation import decimal, latex, ratio, significant
 from dmlib.worked.decisions import decision
@@ -31,7 +32,11 @@ from dmlib.worked.dispatch import narrate_fit, narrate_model, narrate_prediction
 MOST_NODES = 4
 MOST_LINES = 12
 MOST_BRANCHES = 5
-MEAN_IMPURITY = {"gini": Text("mean Gini"), "entropy": Text("mean entropy"), "error": Text("mean error")}
+MEAN_IMPURITY = {
+    "gini": marked("mean Gini"),
+    "entropy": marked("mean entropy"),
+    "error": marked("mean error"),
+}
 
 
 def brief(text: Any) -> str:
@@ -78,7 +83,9 @@ def _gains(title: Text, tables: list[tuple[str, np.ndarray]], criterion: str) ->
         (gained, [name, _counts(table), decimal(before - gained), decimal(gained)])
         for (name, table), gained in zip(tables, gains, strict=True)
     ]
-    ranked, notes = _ranking([title, Text("branch counts"), MEAN_IMPURITY[criterion], Text("gain")], lines)
+    ranked, notes = _ranking(
+        [title, Text("branch counts"), Text(MEAN_IMPURITY[criterion]), Text("gain")], lines
+    )
     yield _impurity(counts, criterion)
     yield ranked
     yield from notes
@@ -164,7 +171,7 @@ def rule_table(rules: list[Rule]) -> Iterator[Block]:
     yield Step("The tree as rules")
     lines = [
         [
-            message(" AND ").join(map(brief, r.conditions)) or r.premise(),
+            f" {message('AND')} ".join(map(brief, r.conditions)) or r.premise(),
             r.label,
             Text("{correct} of {rows}", correct=significant(r.right), rows=significant(r.rows)),
         ]
