@@ -1,6 +1,6 @@
 """What the commands share in reading their arguments and in speaking to the terminal."""
 
-from argparse import Action, ArgumentParser, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -28,7 +28,7 @@ class Once(Action):
         self, parser: ArgumentParser, namespace: Namespace, values: Any, option: str | None = None
     ) -> None:
         if getattr(self, "given", False):
-            parser.error(f"{option} can be given only once.")
+            parser.error(message("{option} can be given only once.", option=option))
         self.given = True
         setattr(namespace, self.dest, values)
 
@@ -39,6 +39,21 @@ def number(text: str) -> float:
     if (value := typed_number(text)) is None:
         raise ValueError(message("A number is needed here, not {text!r}.", text=text))
     return value
+
+
+def number_option(text: str) -> float:
+    """argparse shows the words of this kind of error only."""
+    try:
+        return number(text)
+    except ValueError as error:
+        raise ArgumentTypeError(error) from None
+
+
+def whole_option(text: str) -> int:
+    try:
+        return int(text)
+    except ValueError:
+        raise ArgumentTypeError(message("A whole number is needed here, not {text!r}.", text=text)) from None
 
 
 def amount(text: str) -> float:
@@ -68,6 +83,6 @@ def say(text: str) -> None:
     print("".join(c if c.isprintable() else "?" for c in text))
 
 
-def say_all(lines: Iterable[str]) -> None:
+def say_all(lines: Iterable[object]) -> None:
     for line in lines:
         say(f"- {line}")

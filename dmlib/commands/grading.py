@@ -1,11 +1,12 @@
 """Commands that grade a class."""
 
 from argparse import Namespace
-from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dmlib.commands.arguments import Add, amount, command, number, pairs, say, say_all
+from dmlib.commands.languages import open_key
+from dmlib.text.language import translated
 from dmlib.text.messages import message
 
 if TYPE_CHECKING:
@@ -14,19 +15,17 @@ if TYPE_CHECKING:
 SHEETS = (".xlsx", ".csv")
 
 
-def _grade(options: "Options") -> None:
+def _grade(options: "Options", arguments: Namespace) -> None:
     from dmlib.grading.grade import grade
+    from dmlib.grading.reports.wording import status_counts
 
-    outcome = grade(options)
-    statuses = Counter(result.status for result in outcome.results)
-    template = (
-        "{statuses}. Notebooks run: {ran}; unchanged since the last time: {reused}.\nThe report is {report}"
-    )
-    counts = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
+    options = options.completed()
+    assert options.key
+    outcome = grade(options, open_key(options.key, arguments))
     print(
         message(
-            template,
-            statuses=counts,
+            "{statuses}. Notebooks run: {ran}; unchanged since the last time: {reused}.\nThe report is {report}",
+            statuses=status_counts(result.status for result in outcome.results),
             ran=outcome.ran,
             reused=outcome.reused,
             report=options.out / "report.html",
@@ -43,45 +42,95 @@ def _grade_arguments(add: Add) -> None:
     add(
         "key",
         type=Path,
-        metavar="KEY_OR_RESULTS",
-        help="key.json; or a results folder, which remembers the rest",
+        metavar=translated("KEY_OR_RESULTS"),
+        help=translated("key.json; or a results folder, which stores the other arguments"),
     )
     add(
         "submissions",
+        metavar=translated("SUBMISSIONS"),
         nargs="*",
         type=Path,
-        help="a platform's zip, folders, notebooks, or a paper exam's sheet",
+        help=translated("a platform's zip, folders, notebooks, or a paper exam's sheet"),
     )
-    add("--out", type=Path, metavar="RESULTS", help="default: the folder 'results' beside the key")
-    add("--roster", type=Path, help="CSV or xlsx with the class's ids and names")
+    add(
+        "--out",
+        type=Path,
+        metavar=translated("RESULTS"),
+        help=translated("default: the folder 'results' beside the key"),
+    )
+    add(
+        "--roster",
+        metavar=translated("FILE"),
+        type=Path,
+        help=translated("CSV or xlsx with the class's ids and names"),
+    )
     add(
         "--worksheet",
+        metavar=translated("FILE"),
         type=Path,
-        help="Moodle's grading worksheet or Canvas's gradebook, to fill in as upload.csv",
+        help=translated("Moodle's grading worksheet or Canvas's gradebook, to fill in as upload.csv"),
     )
-    add("--column", help="this assignment's title in a Canvas gradebook")
-    add("--marks", type=Path, help="a marks sheet that is not in the results folder", **repeated)
-    add("--review", type=Path, help="a review sheet that is not in the results folder", **repeated)
+    add(
+        "--column",
+        metavar=translated("TITLE"),
+        help=translated("this assignment's title in a Canvas gradebook"),
+    )
+    add(
+        "--marks",
+        metavar=translated("FILE"),
+        type=Path,
+        help=translated("a marks sheet that is not in the results folder"),
+        **repeated,
+    )
+    add(
+        "--review",
+        metavar=translated("FILE"),
+        type=Path,
+        help=translated("a review sheet that is not in the results folder"),
+        **repeated,
+    )
     add(
         "--late-penalty",
-        metavar="POINTS",
-        help="for each day begun, such as 0.5 or 10%% of the maximum (default: 0)",
+        metavar=translated("POINTS"),
+        help=translated(
+            "the penalty for each day or part of a day, such as 0.5 or 10% of the maximum (default: 0)"
+        ).replace("%", "%%"),
     )
-    add("--extension", metavar="ID=DAYS", help="days that cost this student nothing", **several)
-    add("--days-late", metavar="ID=DAYS", help="in place of what the platform says", **several)
     add(
-        "--adjust",
-        metavar="'ID=POINTS REASON'",
-        help="add points to a total, or take them with a minus",
+        "--extension",
+        metavar=translated("ID=DAYS"),
+        help=translated("days of delay that have no penalty for this student"),
         **several,
     )
-    add("--jobs", type=int, help="notebooks at a time (default: one for each core)")
-    add("--timeout", type=number, help="seconds of processor time for a cell (default: 30)")
+    add(
+        "--days-late",
+        metavar=translated("ID=DAYS"),
+        help=translated("the days of delay, in place of those that the platform gives"),
+        **several,
+    )
+    add(
+        "--adjust",
+        metavar=translated("'ID=POINTS REASON'"),
+        help=translated("add points to a total, or subtract them with a minus sign"),
+        **several,
+    )
+    add(
+        "--jobs",
+        metavar="N",
+        type=int,
+        help=translated("the number of notebooks to run at a time (default: one for each core)"),
+    )
+    add(
+        "--timeout",
+        metavar=translated("SECONDS"),
+        type=number,
+        help=translated("seconds of processor time for a cell (default: 30)"),
+    )
     add(
         "--no-sandbox",
         dest="sandbox",
         action="store_false",
-        help="give students' code your files and network",
+        help=translated("run students' code with access to your files and your network"),
     )
 
 
@@ -114,18 +163,19 @@ def grade(arguments: Namespace) -> None:
         extensions={one: amount(days) for one, days in pairs(arguments.extension, "1001=2").items()},
         days_late={one: amount(days) for one, days in pairs(arguments.days_late, "1001=2").items()},
         adjustments={
-            one: _adjustment(text) for one, text in pairs(arguments.adjust, "'1001=-0.5 Reason'").items()
+            one: _adjustment(text)
+            for one, text in pairs(arguments.adjust, translated("'1001=-0.5 Reason'")).items()
         },
         **{
             n: getattr(arguments, n)
             for n in ("roster", "review", "worksheet", "column", "jobs", "timeout", "sandbox")
         },
     )
-    _grade(options)
+    _grade(options, arguments)
 
 
 def _demo_arguments(add: Add) -> None:
-    add("folder", type=Path)
+    add("folder", metavar=translated("DIR"), type=Path)
 
 
 @command(_demo_arguments)
@@ -136,9 +186,16 @@ def demo(arguments: Namespace) -> None:
     from dmlib.grading.options import Options
 
     obstacle, roster = why_no_sandbox(), arguments.folder / "roster.csv"
-    unprotected = "Grading without a sandbox, as these notebooks are our own. {obstacle}"
-    print(message(unprotected if obstacle else "Grading in the sandbox.", obstacle=obstacle))
+    if obstacle:
+        print(
+            message(
+                "Grading without a sandbox, because dmlib wrote these notebooks. {obstacle}",
+                obstacle=obstacle,
+            )
+        )
+    else:
+        print(message("Grading in the sandbox."))
     for folder in make_class(arguments.folder):
         print(f"\n{folder.name}: ", end="", flush=True)
         paths = folder / "key.json", [folder / "submissions"], folder / "results"
-        _grade(Options(*paths, roster=roster, timeout=TIMEOUT, sandbox=not obstacle))
+        _grade(Options(*paths, roster=roster, timeout=TIMEOUT, sandbox=not obstacle), arguments)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dmlib.commands.arguments import Add, command, number, say_all
+from dmlib.text.language import language, translated
 from dmlib.text.messages import message
 
 if TYPE_CHECKING:
@@ -13,28 +14,32 @@ if TYPE_CHECKING:
 
 
 def _criteria_arguments(add: Add) -> None:
-    add("--out", type=Path, required=True, metavar="FILE.csv")
+    add("--out", type=Path, required=True, metavar=translated("FILE.csv"))
 
 
 @command(_criteria_arguments)
 def criteria(arguments: Namespace) -> None:
     """Write the project's criteria, weights and levels as a table that you can change."""
-    from dmlib.grading.rubric import DEFAULT_CRITERIA
-    from dmlib.tables.grids import read_grid
+    from dmlib.grading.rubric import criteria_rows
     from dmlib.tables.writing import csv_text, write, xlsx_bytes
 
     if arguments.out.exists():
         raise ValueError(message("{file} already exists. Choose another name.", file=arguments.out))
-    rows = [row for row in read_grid(DEFAULT_CRITERIA).cells.rows() if any(row)]
+    rows = criteria_rows()
     is_workbook = arguments.out.suffix.lower() == ".xlsx"
     write(arguments.out, xlsx_bytes(rows, "criteria") if is_workbook else "\ufeff" + csv_text(rows))
     print(message("Next: edit {file}, and give it to dmlib rubric with --criteria.", file=arguments.out))
 
 
 def _rubric_arguments(add: Add) -> None:
-    add("--roster", type=Path, required=True)
-    add("--criteria", type=Path, metavar="FILE", help="your own, as dmlib criteria writes them")
-    add("--out", type=Path, required=True, metavar="SHEET.xlsx")
+    add("--roster", metavar=translated("FILE"), type=Path, required=True)
+    add(
+        "--criteria",
+        type=Path,
+        metavar=translated("FILE"),
+        help=translated("your own criteria, in the table that dmlib criteria writes"),
+    )
+    add("--out", type=Path, required=True, metavar=translated("SHEET.xlsx"))
 
 
 @command(_rubric_arguments)
@@ -43,14 +48,19 @@ def rubric(arguments: Namespace) -> None:
     from dmlib.grading.intake.roster import read_roster
     from dmlib.grading.intake.sheets import Sheet
     from dmlib.grading.reports.project import write_project_sheet
-    from dmlib.grading.rubric import RUBRICS, read_criteria
+    from dmlib.grading.rubric import course_rubrics, read_criteria
 
-    rubrics = read_criteria(arguments.criteria) if arguments.criteria else RUBRICS
+    rubrics = read_criteria(arguments.criteria) if arguments.criteria else course_rubrics()
     write_project_sheet(read_roster(Sheet(arguments.roster)).values(), rubrics, arguments.out)
-    template = (
-        "Next: type each level, from 0 to 3, and your comments in {file}. Run: dmlib project {file} --out DIR"
+    command = f"dmlib project {arguments.out} --out {translated('DIR')}"  # not for users
+    command += "" if language() == "en" else f" --language {language()}"
+    print(
+        message(
+            "Next: type each level, from 0 to 3, and your comments in {file}. Run: {command}",
+            file=arguments.out,
+            command=command,
+        )
     )
-    print(message(template, file=arguments.out))
 
 
 def _roster(arguments: Namespace) -> dict[str, "Student"]:
@@ -61,14 +71,20 @@ def _roster(arguments: Namespace) -> dict[str, "Student"]:
 
 
 def _project_arguments(add: Add) -> None:
-    add("sheet", type=Path, metavar="SHEET.xlsx")
+    add("sheet", type=Path, metavar=translated("SHEET.xlsx"))
     add(
         "--worksheet",
+        metavar=translated("FILE"),
         type=Path,
-        help="Moodle's grading worksheet for the project, to make a zip of the pages",
+        help=translated("Moodle's grading worksheet for the project, to make a zip of the pages"),
     )
-    add("--roster", type=Path, help="with e-mails, to tell namesakes apart in the worksheet")
-    add("--out", type=Path, required=True, metavar="DIR")
+    add(
+        "--roster",
+        metavar=translated("FILE"),
+        type=Path,
+        help=translated("a roster with e-mails, to distinguish students with the same name in the worksheet"),
+    )
+    add("--out", type=Path, required=True, metavar=translated("DIR"))
 
 
 @command(_project_arguments)
@@ -89,35 +105,51 @@ def _gradebook_arguments(add: Add) -> None:
         nargs=2,
         action="append",
         default=[],
-        metavar=("RESULTS", "WEIGHT"),
-        help="may be repeated",
+        metavar=(translated("RESULTS"), translated("WEIGHT")),
+        help=translated("may be repeated"),
     )
     add(
         "--sheet",
         nargs="+",
         action="append",
         default=[],
-        metavar="ARGUMENT",
-        help="marks from elsewhere: FILE WEIGHT, then their COLUMN and their MAXIMUM if needed; may be repeated",
+        metavar=translated("ARGUMENT"),
+        help=translated(
+            "marks from elsewhere: FILE WEIGHT, then their COLUMN and their MAXIMUM if needed; may be repeated"
+        ),
     )
-    add("--project", nargs=3, metavar=("SHEET", "REPORT_WEIGHT", "PRESENTATION_WEIGHT"))
+    add(
+        "--project",
+        nargs=3,
+        metavar=(translated("SHEET"), translated("REPORT_WEIGHT"), translated("PRESENTATION_WEIGHT")),
+    )
     add(
         "--drop-lowest",
         type=int,
         default=0,
         metavar="N",
-        help="leave out each student's N lowest assignments",
+        help=translated("leave out each student's N lowest assignments"),
     )
-    add("--scale", type=number, default=10, help="the top mark (default: 10)")
-    add("--missing-is-zero", action="store_true", help="count work that was not handed in as 0")
+    add("--scale", metavar="N", type=number, default=10, help=translated("the maximum mark (default: 10)"))
+    add("--missing-is-zero", action="store_true", help=translated("count work that was not handed in as 0"))
     add(
         "--worksheet",
+        metavar=translated("FILE"),
         type=Path,
-        help="Moodle's grading worksheet or Canvas's gradebook, to fill with the final marks",
+        help=translated("Moodle's grading worksheet or Canvas's gradebook, to fill with the final marks"),
     )
-    add("--roster", type=Path, help="with e-mails, to tell namesakes apart in the worksheet")
-    add("--column", help="the title of the final marks' assignment in a Canvas gradebook")
-    add("--out", type=Path, required=True, metavar="FILE.xlsx")
+    add(
+        "--roster",
+        metavar=translated("FILE"),
+        type=Path,
+        help=translated("a roster with e-mails, to distinguish students with the same name in the worksheet"),
+    )
+    add(
+        "--column",
+        metavar=translated("TITLE"),
+        help=translated("the title of the final marks' assignment in a Canvas gradebook"),
+    )
+    add("--out", type=Path, required=True, metavar=translated("FILE.xlsx"))
 
 
 def _weight(text: str) -> float:

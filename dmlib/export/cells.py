@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from dmlib.text.language import language_code
 from dmlib.text.messages import message
 
 Cell = dict[str, Any]
@@ -16,6 +17,7 @@ Output = dict[str, Any]
 
 PICTURE_KINDS = ("image/png", "image/jpeg", "image/gif", "image/svg+xml")
 PICTURE_ADDRESS = re.compile(r"""(<img\b[^>]*?\ssrc=)(["'])(?!data:)(.*?)\2""", re.I)
+LANGUAGE_CALL = re.compile(r"""^(?:dmlib\.)?use_language\(\s*["']([\w-]+)["']""", re.M)
 COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -25,6 +27,13 @@ def read_cells(path: Path) -> list[Cell]:
         return [cell | {"source": "".join(cell["source"])} for cell in json.loads(path.read_bytes())["cells"]]
     except (ValueError, KeyError, TypeError):
         raise ValueError(message("{file} is not a Jupyter notebook.", file=path)) from None
+
+
+def language_of(cells: list[Cell]) -> str | None:
+    """The language that a notebook chooses in its first code cell, or in the one after an installation cell."""
+    code = [cell["source"] for cell in cells if cell.get("cell_type") == "code"]
+    call = LANGUAGE_CALL.search("\n".join(code[:2]))
+    return language_code(call[1]) if call else None
 
 
 def without_comments(cell: Cell) -> str:

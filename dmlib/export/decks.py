@@ -10,6 +10,8 @@ from dmlib.export import cells as saved
 from dmlib.export.cells import Cell, Output
 from dmlib.export.templating import templates
 from dmlib.text.html import to_html
+from dmlib.text.language import language, speaking
+from dmlib.text.messages import message
 
 HEADING = re.compile(r"^#{1,3} +(.*)\n?", re.M)
 ANSWER = re.compile(r"<details>\s*<summary>(.*?)</summary>(.*?)</details>", re.S)
@@ -103,11 +105,15 @@ def deck(path: Path) -> str:
     slides = list(_slides(cells, path.parent))
     if not slides:
         raise ValueError(
-            f"No cell of {path} is a slide. In JupyterLab: Property Inspector > Common Tools > Slide Type."
+            message(
+                "No cell of {file} is a slide. In JupyterLab: Property Inspector > Common Tools > Slide Type.",
+                file=path,
+            )
         )
     opening = next((cell["source"] for cell in cells if cell["cell_type"] == "markdown"), "")
     top = re.match(r"\s*# +(.*)\s*(\*[^*\n]+\*$)?", opening, re.M)
     title = top[1] if top else path.stem
     if slides[0].title != title:
         slides.insert(0, Slide(title, [to_html(top[2] or "") if top else ""]))
-    return templates().get_template("deck.html").render(title=title, slides=slides)
+    with speaking(saved.language_of(cells) or language()):
+        return templates().get_template("deck.html").render(title=title, slides=slides)

@@ -15,9 +15,11 @@ from dmlib.exercises.statements import fits_a_page, solution, statement
 from dmlib.exercises.tasks import Task, Variant
 from dmlib.text.blocks import Text
 from dmlib.text.html import to_html
+from dmlib.text.language import marked, translated
 from dmlib.text.messages import message
 
 SEPARATORS = (", ", ",", " ", "; ", ";")
+EMPTY_SET = marked("none")
 MOST_RENUMBERED = 4  # clusters, for which every way to number them is listed
 
 
@@ -30,7 +32,7 @@ def why_left_out(task: Task, pool: Sequence[Variant]) -> str | None:
     if not task.has_data:
         return message("Moodle's cloze questions cannot mark a function or a text.")
     if not all(fits_a_page(task, variant) for variant in pool):
-        return message("Its data are too large to work without Python.")
+        return message("Its data are too large to solve without Python.")
     if not all(isinstance(f.form, Number | Whole | Choice) or _is_short_text(f) for f in fields_of(task)):
         return message("A right answer can be written in more ways than Moodle can recognise.")
     return None
@@ -62,7 +64,8 @@ def _spellings(field: Field, value: Any) -> list[str]:
     else:
         lists = [[str(item) for item in sorted(value, key=lambda item: (len(str(item)), str(item).upper()))]]
     separators = SEPARATORS if form == SetOf(Whole()) else (*SEPARATORS, "")
-    return list(dict.fromkeys(s.join(items) or message("none") for items in lists for s in separators))
+    spellings = [s.join(items) for items in lists for s in separators]
+    return list(dict.fromkeys(spellings if all(spellings) else [translated(EMPTY_SET), EMPTY_SET]))
 
 
 def _signed(field: Field, fields: list[Field], mistake: str | None = None) -> Any:
@@ -103,9 +106,13 @@ def _box(field: Field, fields: list[Field], weight: int) -> str:
 
 def _hint(field: Field) -> str:
     if field.form == LETTERS:
-        return message("letters in alphabetical order, such as A, C; or the word none")
+        return message(
+            "letters in alphabetical order, such as A, C; or the word {word}", word=translated(EMPTY_SET)
+        )
     if isinstance(field.form, SetOf):
-        return message("numbers in increasing order, such as 2, 5; or the word none")
+        return message(
+            "numbers in increasing order, such as 2, 5; or the word {word}", word=translated(EMPTY_SET)
+        )
     if isinstance(field.form, Partition):
         return message("a number for each row, counting the clusters from 1 as they appear, such as 1 2 1")
     if field.vector is not None:
@@ -126,7 +133,9 @@ def _question(quiz: Element, task: Task, variant: Variant, number: int) -> None:
         f"<p>{_html_text(f.label)}: {_box(f, fields, int(f.weight * whole))} <small>{_html_text(_hint(f))}</small></p>"
         for f in fields
     ]
-    lines.append(f"<p><small>{message('Type numbers as decimals, not as fractions.')}</small></p>")
+    lines.append(
+        f"<p><small>{_html_text(message('Type numbers as decimals, not as fractions.'))}</small></p>"
+    )
     question = SubElement(quiz, "question", type="cloze")
     _text(question, "name", f"{task.name} {number:03}")
     _text(question, "questiontext", _html(statement(task, variant)) + "\n".join(lines), format="html")

@@ -12,12 +12,14 @@ from dmlib.export import cells as saved
 from dmlib.export.cells import Cell, Output
 from dmlib.export.templating import templates
 from dmlib.text.html import notebook_html
+from dmlib.text.language import language, marked, speaking
 from dmlib.text.messages import message
+from dmlib.text.notices import translations
 
 LEFT_OUT = {"instructions", "remove-cell"}  # cell tags
 EXPORT_COMMAND = re.compile(r"\s*[%!].*\bdmlib\S* report\b.*\s*")
 CODE_LINE = re.compile(r"^\s*[^#\s]", re.M)
-PROMPT = "**Write here"
+PROMPT = marked("Write here")  # in bold, in the templates of the project
 MOST_PLACES = 5
 
 
@@ -47,7 +49,7 @@ def _needs_script(output: Output) -> bool:
 
 
 def _error(output: Output) -> str:
-    return message("{kind}: {text}", kind=output.get("ename"), text=output.get("evalue"))
+    return f"{output.get('ename')}: {output.get('evalue')}"
 
 
 def _output(output: Output) -> str:
@@ -89,12 +91,14 @@ def _defects(cells: dict[int, Cell], body: str) -> Iterator[str]:
                     "Cell {number} stopped with an error. {error}", number=number, error=_error(output)
                 )
             elif _needs_script(output):
-                template = (
+                template = marked(
                     "An output of cell {number} is interactive and cannot be shown. Draw it with Matplotlib."
                 )
                 yield message(template, number=number)
     for address in saved.absent_pictures(body):
-        template = "The picture {address} is not in the notebook or in a file on this computer. Paste it in its cell."
+        template = marked(
+            "The picture {address} is not in the notebook or in a file on this computer. Paste it in its cell."
+        )
         yield message(template, address=address)
 
 
@@ -105,17 +109,27 @@ def _advice(cells: dict[int, Cell]) -> Iterator[str]:
             "The cells were not run from top to bottom, so some results may be out of date. "
             "Restart the kernel, run all the cells, save the notebook, and export it again."
         )
-    if prompts := [n for n, cell in cells.items() if PROMPT in cell["source"]]:
-        template = 'Cells that still say "Write here": {count} (cell {places}, counting from the top).'
-        yield message(template, count=len(prompts), places=_places(prompts))
+    prompt = re.compile("|".join(re.escape(f"**{text}") for text in translations(PROMPT)))
+    if prompts := {n: found[0][2:] for n, cell in cells.items() if (found := prompt.search(cell["source"]))}:
+        template = marked('Cells that still say "{prompt}": {count} (cell {places}, counting from the top).')
+        yield message(
+            template, count=len(prompts), places=_places(list(prompts)), prompt=prompts[min(prompts)]
+        )
 
 
 def report(path: Path) -> Report:
-    """The notebook as it was last saved: nothing is run. The page needs no network and no script."""
-    cells = {number: cell for number, cell in enumerate(saved.read_cells(path), start=1) if _is_shown(cell)}
+    """The notebook as it was last saved: nothing is run. The page needs no network and no script.
+
+    The page is in the notebook's own language, if it chooses one.
+    """
+    stored = saved.read_cells(path)
+    cells = {number: cell for number, cell in enumerate(stored, start=1) if _is_shown(cell)}
     body = "\n".join(_html(cell, path.parent) for cell in cells.values())
     heading = re.search(r"<h1>(.*?)</h1>", body, re.S)
     title = unescape(re.sub("<[^>]*>", "", heading[1])) if heading else path.stem
-    defects = list(_defects(cells, body))
-    page = templates().get_template("notebook.html").render(title=title, defects=defects, body=Markup(body))
-    return Report(page, defects, list(_advice(cells)))
+    with speaking(saved.language_of(stored) or language()):
+        defects = list(_defects(cells, body))
+        page = (
+            templates().get_template("notebook.html").render(title=title, defects=defects, body=Markup(body))
+        )
+    return Report(page, list(_defects(cells, body)), list(_advice(cells)))

@@ -7,19 +7,21 @@ from dmlib.grading.assignment.choosing import choose
 from dmlib.grading.assignment.handouts import assign, handout, notebook_text
 from dmlib.grading.assignment.key import Key
 from dmlib.tables.writing import csv_text, write
+from dmlib.text.language import marked, translated
+from dmlib.text.messages import message
 
 LESSONS = ("aula01", "aula05")
 POOL = 8
 TIMEOUT = 5  # seconds; one invented answer never ends
 ROSTER = {
-    "001": "Demo All Right",
-    "002": "Demo Usual Mistakes",
-    "003": "Demo Half Done",
-    "004": "Demo Endless Loop",
-    "005": "Demo Copied Answers",
-    "006": "Demo Forgot Id",
-    "007": "Demo Sent PDF",
-    "008": "Demo Sent Nothing",
+    "001": marked("Demo All Right"),
+    "002": marked("Demo Usual Mistakes"),
+    "003": marked("Demo Half Done"),
+    "004": marked("Demo Endless Loop"),
+    "005": marked("Demo Copied Answers"),
+    "006": marked("Demo Forgot Id"),
+    "007": marked("Demo Sent PDF"),
+    "008": marked("Demo Sent Nothing"),
 }
 
 
@@ -32,10 +34,13 @@ def mistaken_answers(key: Key, student: str) -> dict[str, str]:
     """The right answers, but with the first usual mistake in each exercise done by hand."""
     answers, variants = right_answers(key, student), key.variants(student)
     for task in key.tasks:
-        if task.kind == "by hand" and (mistakes := list(variants[task.name].mistakes.values())):
+        mistakes = list(variants[task.name].mistakes.values())
+        if task.kind == "by hand" and mistakes:  # not for users
             answers[task.name] = f"{task.variable} = {task.form.literal(mistakes[0])!r}"
         elif task.kind == "explain":
-            answers[task.name] = f'{task.variable} = "I think that the model just needs more data."'
+            answers[task.name] = (
+                f"{task.variable} = {translated('I think that the model just needs more data.')!r}"
+            )
     return answers
 
 
@@ -58,11 +63,14 @@ def _files(key: Key) -> Iterator[tuple[str, str, str]]:
 def make_class(folder: Path) -> list[Path]:
     """Write a roster and, for each lesson, a folder with an assignment and submissions in Moodle's layout."""
     if folder.exists() and any(folder.iterdir()):
-        raise ValueError(f"{folder} is not empty. Choose a new folder for the demonstration.")
-    write(folder / "roster.csv", csv_text([["Matrícula", "Nome"], *ROSTER.items()], ";"))
+        raise ValueError(
+            message("{folder} is not empty. Choose a new folder for the demonstration.", folder=folder)
+        )
+    roster = {student: translated(name) for student, name in ROSTER.items()}
+    write(folder / "roster.csv", csv_text([["Matrícula", "Nome"], *roster.items()], ";"))
     for lesson in LESSONS:
         key = assign(choose([lesson]), folder / lesson, POOL)
         for student, name, content in _files(key):
-            sender = f"{ROSTER[student]}_{100 + int(student)}_assignsubmission_file"
+            sender = f"{roster[student]}_{100 + int(student)}_assignsubmission_file"
             write(folder / lesson / "submissions" / sender / name, content)
     return [folder / lesson for lesson in LESSONS]

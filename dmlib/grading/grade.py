@@ -31,6 +31,7 @@ from dmlib.grading.marks.sheet_changes import Notes
 from dmlib.grading.options import TIMEOUT, Options
 from dmlib.grading.reports.attention import about, on_extras, on_sheets
 from dmlib.grading.reports.publishing import Publisher
+from dmlib.text.language import marked, speaking, translated
 from dmlib.text.messages import message
 
 
@@ -45,11 +46,11 @@ class Outcome:
 
 def _check(options: Options) -> None:
     if options.submissions and options.sandbox and (obstacle := why_no_sandbox()):
-        raise ValueError(f"{obstacle}\n{HOW_TO_GET_ONE}")
+        raise ValueError(f"{obstacle}\n{translated(HOW_TO_GET_ONE)}")
     if any(number is not None and number <= 0 for number in (options.timeout, options.jobs)):
         raise ValueError(message("--timeout and --jobs must be above 0."))
     if options.out.resolve() in [source.resolve() for source in options.submissions]:
-        raise ValueError(message("The results need a folder of their own, apart from the submissions."))
+        raise ValueError(message("The results need a folder of their own, separate from the submissions."))
 
 
 def _check_worksheet(worksheet: Worksheet | None, uploads: list[Upload]) -> None:
@@ -71,7 +72,7 @@ def _alone_in(folder: Path) -> Iterator[None]:
         with FileLock(folder / ".lock", blocking=False):
             yield
     except Timeout:
-        template = "Another dmlib grade is using {folder}. Wait for it to end, or stop it."
+        template = marked("Another dmlib grade is using {folder}. Wait for it to end, or stop it.")
         raise ValueError(message(template, folder=folder)) from None
 
 
@@ -83,7 +84,7 @@ class Grading:
         self.records, self.notes = Records.load(options.out, key), Notes()
         self.lines = list(
             about(
-                "These students' earlier adjustments were replaced: {items}.",
+                marked("These students' earlier adjustments were replaced: {items}."),
                 options.readjusted(self.records),
             )
         )
@@ -105,7 +106,7 @@ class Grading:
             take_in_decisions(sheet, uploads, self.records, self.notes, found)
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         with Launcher(
-            Sandbox({*options.submissions, *options.own_files()}, enabled=options.sandbox)
+            Sandbox({*options.submissions, *options.own_files()}, enabled=options.sandbox), self.key.language
         ) as launcher:
             limit = TimeLimit(options.timeout or TIMEOUT)
             pool = Pool(self.key, launcher, limit, options.out / ".runs", self.records.decisions)
@@ -134,7 +135,8 @@ class Grading:
         kept = [attempt for attempt in attempts if attempt.decision != IGNORE]
         others = {attempt.file: attempt for attempt in extras(kept)}
         accounts = self.worksheet.accounts if self.worksheet else []
-        entries = match([a for a in kept if a.file not in others], records.roster, accounts, key.teams)
+        with speaking(key.language):
+            entries = match([a for a in kept if a.file not in others], records.roster, accounts, key.teams)
         if not entries:
             raise ValueError(
                 message("There is nothing to grade: give submissions that are not ignored, or a roster.")
@@ -143,21 +145,23 @@ class Grading:
         known = {student_id(entry.student) for entry in entries}
         if strangers := [one for one in self.options.students_named() if student_id(one) not in known]:
             raise ValueError(message("There is no student {id!r} in this class.", id=strangers[0]))
-        results = [score(entry, key, records) for entry in entries]
+        with speaking(key.language):
+            results = [score(entry, key, records) for entry in entries]
         for sheet, found in self.sheets["marks"]:
             take_in_marks(sheet, results, records, self.notes, found)
         results = [with_marks(result, key, records) for result in results]
         ignored = [attempt.file for attempt in attempts if attempt.decision == IGNORE]
         self.lines += [*on_sheets(self.notes), *on_extras(list(others.values()), results)]
-        self.lines += about("These files were left out, as you decided: {items}.", ignored)
+        self.lines += about(marked("These files were left out, as you decided: {items}."), ignored)
         return results
 
 
-def grade(options: Options) -> Outcome:
-    """Grade what is new or changed, take in the instructor's sheets, and write all the results afresh."""
-    options = options.completed()
-    assert options.key
-    key = Key.load(options.key)
+def grade(options: Options, key: Key) -> Outcome:
+    """Grade what is new or changed, take in the instructor's sheets, and write all the results afresh.
+
+    The options are ``completed``. The files are in the key's language, and the outcome and any error are in the
+    language in use.
+    """
     _check(options)
     roster = Sheet(options.roster) if options.roster else None
     worksheet = read_worksheet(options.worksheet, options.column) if options.worksheet else None
@@ -174,7 +178,11 @@ def grade(options: Options) -> Outcome:
             grading.records.save()
             sheets = [sheet for sheet, _ in grading.sheets["marks"] + grading.sheets["review"]] + [roster]
             tabs = [f"{sheet.path.name} ({tab})" for sheet in sheets if sheet for tab in sheet.other_tabs]
-            grading.lines += about("Only the first tab of a workbook is read. These were not: {items}.", tabs)
+            grading.lines += about(
+                marked("Only the first tab of a workbook is read. These were not: {items}."), tabs
+            )
             step = Publisher(key, grading.records, results, worksheet, grading.lines).publish()
     ran = sum(attempt.run is not None and not attempt.reused for attempt in attempts)
-    return Outcome(results, grading.lines, step, ran, sum(attempt.reused for attempt in attempts))
+    return Outcome(
+        results, list(map(str, grading.lines)), step, ran, sum(attempt.reused for attempt in attempts)
+    )

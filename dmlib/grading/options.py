@@ -6,6 +6,7 @@ from pathlib import Path
 
 from dmlib.exercises.tasks import student_id
 from dmlib.grading.marks.records import FILE, Policy, Records
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 
 TIMEOUT = 30
@@ -49,8 +50,8 @@ class Options:
         records = Records.read(self.out) if (self.out / FILE).exists() else Records(self.out, "")
         last = records.options
         if not (self.key or last):
-            template = (
-                "{folder} remembers no grading. Give its key once more: dmlib grade KEY ZIP --out {folder}"
+            template = marked(
+                "{folder} has no record of a grading. Give its key once more: dmlib grade KEY ZIP --out {folder}"
             )
             raise ValueError(message(template, folder=self.out))
         worksheet = records.place(last["worksheet"]) if last.get("worksheet") else None
@@ -82,8 +83,8 @@ class Options:
             amount, is_percentage = self.late_penalty
             policy.late_penalty = amount * total_max / 100 if is_percentage else amount
             if policy.late_penalty > total_max:
-                template = (
-                    "The penalty for one day is more than the {points:g} points of the whole. Is a % missing?"
+                template = marked(
+                    "The penalty for one day is more than the {points:g} points of the assignment. Is a % missing?"
                 )
                 raise ValueError(message(template, points=total_max))
         policy.extensions |= {student_id(one): days for one, days in self.extensions.items()}

@@ -1,11 +1,12 @@
 """The rubrics of the project: their criteria, and the mark that some levels give."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 from pathlib import Path
 
 from dmlib.grading.intake.sheets import Line, Sheet, fold
+from dmlib.text.language import translated
 from dmlib.text.messages import message
 
 TOP_LEVEL = 3
@@ -81,7 +82,24 @@ def read_criteria(path: Path) -> Rubrics:
     return rubrics
 
 
-RUBRICS = read_criteria(DEFAULT_CRITERIA)
+RUBRICS = read_criteria(DEFAULT_CRITERIA)  # always in English, since programs use its names
+
+
+def course_rubrics() -> Rubrics:
+    """The course's rubrics in the language in use."""
+    return {
+        part: [replace(c, name=translated(c.name), levels=tuple(map(translated, c.levels))) for c in criteria]
+        for part, criteria in RUBRICS.items()
+    }
+
+
+def criteria_rows() -> list[list[str]]:
+    """The same rubrics, as the table that ``read_criteria`` reads."""
+    return [["part", "criterion", "weight", "individual", *LEVELS]] + [
+        [part, c.name, str(c.weight), "yes" if c.individual else "no", *c.levels]
+        for part, criteria in course_rubrics().items()
+        for c in criteria
+    ]
 
 
 def weighted_mark(criteria: Sequence[Criterion], levels: Mapping[str, float]) -> float:

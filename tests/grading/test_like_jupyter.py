@@ -96,7 +96,7 @@ def both(tmp_path_factory):
             *(code(c["source"]) for c in book["cells"][2:] if "outputs" in c),
         ]
     saved = receipts(in_jupyter(whole | {"cells": cells}, room.folder / "kernel"))
-    results = grade(Options(room.key_path, [room.submissions], room.results)).results
+    results = grade(Options(room.key_path, [room.submissions], room.results).completed(), room.key).results
     kernel = {(receipt["student"], receipt["exercise"]): receipt["value"] for receipt in saved}
     return kernel, {result.entry.student: result for result in results}
 

@@ -5,6 +5,7 @@ or if it is marked in a template or a script. A line with ``# not for users`` ho
 """
 
 import ast
+import csv
 import re
 from collections.abc import Iterator
 from inspect import cleandoc
@@ -17,7 +18,7 @@ from dmlib.text.comments import WORD, comments
 from tools.translation import ROOT
 from tools.translation.code import literals, text_of
 
-MARKS = {"message", "Text", "Step", "translated", "marked"}
+MARKS = {"message", "Text", "Step", "Notice", "translated", "marked"}
 FIELDS = {"title", "statement", "hint", "model_answer", "guide", "labels"}
 EXERCISES = {"ByHand", "Analyse", "Implement", "Explain"}
 EXEMPT = "# not for users"
@@ -28,7 +29,7 @@ PLACE = re.compile(r"(outside )?(upper|lower|center) \w+|(offset|axes|figure) \w
 
 def sources() -> list[Path]:
     """The files that can hold such texts. The banks come last."""
-    folders = {"dmlib": ("*.py", "*.html"), "book/_ext": ("*.py",), "book/_static": ("*.js",)}
+    folders = {"dmlib": ("*.py", "*.html", "criteria.csv"), "book/_ext": ("*.py",), "book/_static": ("*.js",)}
     files = [file for name, kinds in folders.items() for kind in kinds for file in (ROOT / name).rglob(kind)]
     return sorted(files, key=lambda file: (file.parent.name == "banks", file.as_posix()))
 
@@ -94,6 +95,9 @@ def _template_texts(file: Path) -> Iterator[tuple[int, str]]:
 
 def texts(file: Path) -> list[str]:
     """The texts of a file, in their order."""
+    if file.suffix == ".csv":
+        rows = csv.DictReader(file.read_text(encoding="utf-8").splitlines())
+        return [text for row in rows for name, text in row.items() if name.startswith(("criterion", "level"))]
     if file.suffix == ".js":
         return [text.replace('\\"', '"') for text in SCRIPT_MESSAGE.findall(file.read_text(encoding="utf-8"))]
     found = sorted(_python_texts(file) if file.suffix == ".py" else _template_texts(file))

@@ -13,7 +13,9 @@ from dmlib.exercises.verdicts import results_agree
 from dmlib.grading.assignment.choosing import qualified_name
 from dmlib.grading.assignment.key import Key
 from dmlib.tables.writing import write
+from dmlib.text.language import marked
 from dmlib.text.messages import message
+from dmlib.text.notices import Notice
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class Amendment:
     """The new key, and a sentence for each change."""
 
     key: Key
-    changes: list[str]
+    changes: list[Notice]
 
 
 def _outline(task: Task) -> object:
@@ -38,7 +40,7 @@ def _new_task(task: Task, exercise: AnyExercise, pool: list[Variant], key: Key) 
     return replace(task, form=new.form)
 
 
-def _change(task: Task, new: Task, before: list[Variant], after: list[Variant]) -> str:
+def _change(task: Task, new: Task, before: list[Variant], after: list[Variant]) -> Notice | None:
     def is_same(old: Variant, fresh: Variant) -> bool:
         if task.kind == "implement":
             return results_agree(task.form, old.expected, fresh.expected)
@@ -47,23 +49,25 @@ def _change(task: Task, new: Task, before: list[Variant], after: list[Variant]) 
     changed = [pair for pair in zip(before, after, strict=True) if not is_same(*pair)]
     if changed and task.has_data:
         old, fresh = (new.form.literal(variant.expected) for variant in changed[0])
-        template = (
+        template = marked(
             "{name}: the answer changed in {count} of {total} variants, for example from {old} to {new}."
         )
-        return message(template, name=task.name, count=len(changed), total=len(before), old=old, new=fresh)
+        return Notice(
+            template, name=task.name, count=len(changed), total=len(before), old=str(old), new=str(fresh)
+        )
     if changed:
-        return message(
+        return Notice(
             "{name}: the expected results changed. The handout still shows its old examples.", name=task.name
         )
     if new.form.stored() != task.form.stored():
-        return message(
+        return Notice(
             "{name}: the answers are the same, and what is accepted for them changed.", name=task.name
         )
     if [(v.working, list(v.mistakes)) for v in before] != [(v.working, list(v.mistakes)) for v in after]:
-        return message(
+        return Notice(
             "{name}: the answers are the same, and the solution or the mistakes changed.", name=task.name
         )
-    return ""
+    return None
 
 
 def amended(key: Key, banks: list[Bank], annul: list[str]) -> Amendment:
@@ -72,10 +76,8 @@ def amended(key: Key, banks: list[Bank], annul: list[str]) -> Amendment:
         label: task.name for number, task in enumerate(key.tasks, 1) for label in (task.name, str(number))
     }
     if unknown := [label for label in annul if label not in names]:
-        template = "The key has no exercise {label!r}. Its exercises are {names}."
-        raise ValueError(
-            message(template, label=unknown[0], names=", ".join(task.name for task in key.tasks))
-        )
+        template = marked("The key has no exercise {label!r}. Its exercises are {names}.")
+        raise ValueError(Notice(template, label=unknown[0], names=", ".join(task.name for task in key.tasks)))
     found = {
         n: replace(e, name=n)
         for b in banks
@@ -83,12 +85,13 @@ def amended(key: Key, banks: list[Bank], annul: list[str]) -> Amendment:
         for n in (e.name, qualified_name(b, e))
     }
     if banks and not found.keys() & key.pools.keys():
-        raise ValueError(message("None of the key's exercises is in the banks that you gave."))
-    tasks, pools, changes = [], dict(key.pools), []
+        raise ValueError(Notice("None of the key's exercises is in the banks that you gave."))
+    tasks, pools = [], dict(key.pools)
+    changes: list[Notice | None] = []
     for task in key.tasks:
         new = task
         if exercise := found.get(task.name):
-            with blamed(f"Exercise {task.name!r}"):
+            with blamed(message("Exercise {name!r}", name=task.name)):
                 pools[task.name] = [solved_again(exercise, variant) for variant in key.pools[task.name]]
                 new = _new_task(task, exercise, pools[task.name], key)
             changes.append(_change(task, new, key.pools[task.name], pools[task.name]))
@@ -100,7 +103,7 @@ def amended(key: Key, banks: list[Bank], annul: list[str]) -> Amendment:
     ]
     annulled = [name for name in dict.fromkeys(map(names.__getitem__, annul)) if name not in key.annulled]
     changes += [
-        message("{name} is annulled: everyone who handed in gets its points.", name=n) for n in annulled
+        Notice("{name} is annulled: everyone who handed in gets its points.", name=n) for n in annulled
     ]
     return Amendment(
         replace(

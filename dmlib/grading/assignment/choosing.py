@@ -8,9 +8,16 @@ from pathlib import Path
 
 from dmlib.exercises.catalogue import Bank, find_lesson, load_bank, read_bank
 from dmlib.exercises.kinds import AnyExercise
+from dmlib.text.language import marked, translated
 from dmlib.text.messages import message
 
 LIKE_A_LESSON = re.compile(r"(aula|lecture) ?\d+", re.I)
+KINDS = {
+    "by hand": marked("by hand"),  # not for users
+    "analyse": marked("analyse"),
+    "implement": marked("implement"),
+    "explain": marked("explain"),
+}
 
 
 def banks_of(lessons: Sequence[str], own: Sequence[Path]) -> list[Bank]:
@@ -38,9 +45,10 @@ def _together(banks: list[Bank]) -> list[AnyExercise]:
 def _named(exercises: Sequence[AnyExercise], label: str) -> list[AnyExercise]:
     """The exercise of that name or number, or all those of that kind."""
     found = [e for number, e in enumerate(exercises, 1) if label in (e.name, str(number))]
-    if found := found or [e for e in exercises if e.kind == label.replace("-", " ")]:
+    kind = label.replace("-", " ")
+    if found := found or [e for e in exercises if kind in (e.kind, translated(KINDS[e.kind]))]:
         return found
-    template = "There is no exercise {label!r} to assign. The exercises are {names}."
+    template = marked("There is no exercise {label!r} to assign. The exercises are {names}.")
     raise ValueError(message(template, label=label, names=", ".join(e.name for e in exercises)))
 
 

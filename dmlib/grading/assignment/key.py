@@ -15,6 +15,8 @@ from dmlib.exercises.shown_code import check_standalone
 from dmlib.exercises.tasks import Task, Variant, pick, team_id
 from dmlib.grading.assignment.pools import draw_pools
 from dmlib.tables.writing import write_json
+from dmlib.text.language import language, speaking
+from dmlib.text.messages import message
 
 FORMAT = 2
 LARGEST_POOL = 1000
@@ -31,6 +33,7 @@ class Key:
 
     ``introduction`` and ``questions`` are the handout's text, to tell it from what a student added.
     ``handout_format`` stays as it was when a key is amended and saved anew.
+    ``language`` is that of its texts, and of every file that is made from it.
     """
 
     title: str
@@ -44,6 +47,7 @@ class Key:
     annulled: list[str] = field(default_factory=list)
     amended: list[str] = field(default_factory=list)
     handout_format: int = FORMAT
+    language: str = "en"
 
     @property
     def code(self) -> str:
@@ -85,11 +89,16 @@ class Key:
                 }
                 tasks = stored["tasks"] = [Task.restore(task) for task in stored["tasks"]]
                 if version == 1:
-                    stored |= _wording(stored["title"], tasks, teams=False) | {"handout_format": 1}
+                    with speaking("en"):
+                        stored |= _wording(stored["title"], tasks, teams=False) | {"handout_format": 1}
                 return cls(**stored)
         except (ValueError, KeyError, TypeError, AttributeError, IsADirectoryError):
-            raise ValueError(f"{path} is not a key. Give the key.json that dmlib assign wrote.") from None
-        raise ValueError(f"{path} was made by a newer dmlib: update your copy of the course.")
+            raise ValueError(
+                message("{file} is not a key. Give the key.json that dmlib assign wrote.", file=path)
+            ) from None
+        raise ValueError(
+            message("{file} was made by a newer dmlib: update your copy of the course.", file=path)
+        )
 
 
 def _wording(title: str, tasks: list[Task], teams: bool) -> dict[str, Any]:
@@ -100,25 +109,36 @@ def _wording(title: str, tasks: list[Task], teams: bool) -> dict[str, Any]:
 def freeze(title: str, exercises: list[AnyExercise], pool: int, teams: bool = False) -> Key:
     """Draw a fresh salt and a pool of variants of each exercise, and work out all their answers now."""
     if not 1 <= pool <= LARGEST_POOL:
-        raise ValueError(f"The number of variants must be from 1 to {LARGEST_POOL}, not {pool}.")
+        raise ValueError(
+            message(
+                "The number of variants must be from 1 to {most}, not {count}.", most=LARGEST_POOL, count=pool
+            )
+        )
     if not exercises:
-        raise ValueError("There are no exercises to assign.")
+        raise ValueError(message("There are no exercises to assign."))
     if taken := sorted(
         {*COLUMNS_BEFORE, *COLUMNS_AFTER, *COLUMNS_LAST} & {exercise.name for exercise in exercises}
     ):
-        raise ValueError(f"An exercise cannot be called {taken[0]!r}, which is a column of grades.csv.")
+        raise ValueError(
+            message("An exercise cannot be called {name!r}, which is a column of grades.csv.", name=taken[0])
+        )
     # The salt is in the handout, so the draws have a seed of their own: hidden inputs cannot be drawn again.
     salt, seed = secrets.token_hex(16), secrets.token_hex(16)
     tasks: list[Task] = []
     pools = draw_pools(exercises, seed, pool)
     for exercise in exercises:
-        with blamed(f"Exercise {exercise.name!r}"):
+        with blamed(message("Exercise {name!r}", name=exercise.name)):
             check_standalone(exercise, pools[exercise.name][0])
             # Each exercise's data has a name of its own, so no cell can get another's by its place or its order.
             tasks.append(replace(task_of(exercise, pools[exercise.name]), data_name=f"data_{len(tasks) + 1}"))
     packed = pack(contents(salt, tasks, pools, teams))
     if len(packed) > LARGEST_PACK:
         raise ValueError(
-            f"The handout would weigh {len(packed) / 1e6:.0f} MB. Use smaller data or fewer variants."
+            message(
+                "The size of the handout would be {size:.0f} MB. Use smaller data or fewer variants.",
+                size=len(packed) / 1e6,
+            )
         )
-    return Key(title, salt, tasks, pools, packed, teams=teams, **_wording(title, tasks, teams))
+    return Key(
+        title, salt, tasks, pools, packed, teams=teams, language=language(), **_wording(title, tasks, teams)
+    )

@@ -21,13 +21,14 @@ from dmlib.text.messages import message
 Place = tuple[int, int]  # the position of an exercise, and the number of one of its variants
 Drawer = Callable[[Place], Variant]
 
+PERSONAL = ("by hand", "analyse")  # not for users
 BATCH = 5  # a worker is given this many variants at a time
 _drawer: Drawer  # set in each worker
 
 
 def _variant(exercises: Sequence[AnyExercise], seed: str, place: Place) -> Variant:
     exercise = exercises[place[0]]
-    with blamed(f"Exercise {exercise.name!r}"):
+    with blamed(message("Exercise {name!r}", name=exercise.name)):
         return draw(exercise, seed, str(place[1]))
 
 
@@ -59,7 +60,7 @@ def draw_pools(exercises: Sequence[AnyExercise], seed: str, size: int) -> dict[s
     A variant depends only on the seed and its place, so the number of cores does not change the result.
     """
     drawer = partial(_variant, exercises, seed)
-    personal = [i for i, exercise in enumerate(exercises) if exercise.kind in ("by hand", "analyse")]
+    personal = [i for i, exercise in enumerate(exercises) if exercise.kind in PERSONAL]
     places = [(i, number) for i in personal for number in range(1, size)]
     # On small tables, pandas handles text faster without Arrow.
     with threadpool_limits(1), pd.option_context("mode.string_storage", "python"):

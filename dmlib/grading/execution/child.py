@@ -25,6 +25,7 @@ from dmlib.exercises.verdicts import Verdict, judge_form
 from dmlib.grading.execution import isolation
 from dmlib.grading.execution.limits import OUT_OF_MEMORY, limit_resources
 from dmlib.grading.execution.shell import GradingShell
+from dmlib.text.language import language, speaking, use_language
 
 MOST_ERRORS = 5  # reported for one cell
 
@@ -65,7 +66,7 @@ class Notebook:
         self.untouched = {ast.dump(ast.parse(t.start).body[0]): t.variable for t in self.work.tasks.values()}
         self.errors: list[dict[str, Any]] = []
         self.skip: list[int] = []
-        self.position = 0
+        self.position, self.language = 0, language()  # the key's, even if a cell chooses another
 
     def _should_run(self, statement: ast.stmt) -> bool:
         self.position += 1
@@ -97,15 +98,17 @@ class Notebook:
     def value(self, name: str) -> dict[str, Any]:
         """What an answer's variable holds at the end, and what ``check`` was last given."""
         task = self.work.tasks[name]
-        final = reply_to(task.form, self.shell.user_ns.get(task.variable))
+        with speaking(self.language):
+            final = reply_to(task.form, self.shell.user_ns.get(task.variable))
         return {"final": asdict(final), "checked": asdict(self.work.checked.get(name, Reply("blank")))}
 
     def result(self, name: str, arguments: Any) -> dict[str, Any]:
         """What a function returns. If it was left blank, the one that was checked in its place is called."""
         task = self.work.tasks[name]
-        reply = call(task, self.shell.user_ns.get(task.variable), arguments)
-        if reply.status == "blank":
-            reply = call(task, self.work.checked.get(name), arguments)
+        with speaking(self.language):
+            reply = call(task, self.shell.user_ns.get(task.variable), arguments)
+            if reply.status == "blank":
+                reply = call(task, self.work.checked.get(name), arguments)
         if reply.status == "error" and reply.value == "MemoryError":
             os._exit(OUT_OF_MEMORY)
         return asdict(reply)
@@ -147,8 +150,9 @@ def serve(request_pipe: int, reply_pipe: int, scratch: str) -> None:
     os._exit(1)  # without waiting for any thread that the student started
 
 
-def main(sandboxed: bool) -> None:
-    """Be a child with no warm parent, on standard input and output."""
+def main(sandboxed: bool, code: str) -> None:
+    """Be a child with no warm parent, on standard input and output. ``code`` is the key's language."""
+    use_language(code)
     GradingShell.instance()
     if sandboxed:
         isolation.give_up_privileges()

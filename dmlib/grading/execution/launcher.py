@@ -18,7 +18,7 @@ import psutil
 
 from dmlib.grading.execution.isolation import SCRATCH
 from dmlib.grading.execution.sandbox import Sandbox, environment
-from dmlib.text.messages import message
+from dmlib.text.notices import Notice
 
 CREDENTIALS = struct.Struct("3i")  # a process's id, user and group
 KILLED = -9  # the exit code of a process that SIGKILL ended
@@ -49,9 +49,9 @@ def _end(process: "Popen[bytes]") -> None:
 class Launcher(ExitStack):
     """Use it in a ``with`` block. Nothing starts until the first child is needed."""
 
-    def __init__(self, sandbox: Sandbox) -> None:
+    def __init__(self, sandbox: Sandbox, language: str = "en") -> None:
         super().__init__()
-        self.sandbox, self.lock = sandbox, Lock()
+        self.sandbox, self.language, self.lock = sandbox, language, Lock()
         self.complaints = self.enter_context(TemporaryFile())  # noqa: SIM115
         self.forks: bool | None = None
 
@@ -59,7 +59,7 @@ class Launcher(ExitStack):
         """The error for a child that did not start. No student's code has run, so it is nobody's zero."""
         self.complaints.seek(0)
         complaint = self.complaints.read()[-5000:].decode(errors="replace")
-        return ValueError(message("Python did not start for grading.\n{complaint}", complaint=complaint))
+        return ValueError(Notice("Python did not start for grading.\n{complaint}", complaint=complaint))
 
     def _scratch(self, cleanup: ExitStack) -> str:
         if self.sandbox.enabled:
@@ -67,7 +67,8 @@ class Launcher(ExitStack):
         return cleanup.enter_context(TemporaryDirectory(ignore_cleanup_errors=True))
 
     def _python(self, module: str, cleanup: ExitStack, **streams: Any) -> "Popen[bytes]":
-        program = f"from dmlib.grading.execution.{module} import main; main({self.sandbox.enabled})"
+        arguments = self.sandbox.enabled, self.language
+        program = f"from dmlib.grading.execution.{module} import main; main{arguments}"  # not for users
         scratch = self._scratch(cleanup)
         process = Popen(
             self.sandbox.command(program, forks=module == "parent"),

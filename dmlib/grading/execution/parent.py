@@ -17,6 +17,7 @@ from dmlib.classification import NaiveBayes
 from dmlib.datasets import tennis
 from dmlib.grading.execution import child, isolation
 from dmlib.grading.execution.shell import GradingShell
+from dmlib.text.language import translated, use_language
 
 PRELOADED = (
     "dmlib.association", "dmlib.clustering", "dmlib.evaluation",
@@ -65,10 +66,12 @@ def _warm_up() -> None:
         import_module(name)
     NaiveBayes().fit(tennis()[["outlook"]], tennis()["play"])  # scikit-learn imports more at its first use
     GradingShell.instance()
+    translated("")  # reads the catalogue once, for all the children
 
 
-def main(sandboxed: bool) -> None:
-    """Answer each request on standard input, a socket, with a child."""
+def main(sandboxed: bool, code: str) -> None:
+    """Answer each request on standard input, a socket, with a child. ``code`` is the key's language."""
+    use_language(code)
     _warm_up()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # the system then clears away the processes that end
     gc.freeze()  # or each child's garbage collector would touch, and so copy, all of this memory

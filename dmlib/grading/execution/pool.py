@@ -25,6 +25,7 @@ from dmlib.grading.intake.senders import Sender
 from dmlib.grading.intake.submissions import Submission, read_submission
 from dmlib.grading.intake.uploads import Unreadable, Upload, version_of_file
 from dmlib.tables.writing import write_json
+from dmlib.text.language import speaking, translated
 from dmlib.text.messages import message
 
 IGNORE = "ignore"
@@ -132,7 +133,7 @@ class Pool:
         problems = [] if attempt.decision else [_doubt_on_id(typed, used)]
         if not run.finished:
             problems.append(
-                message("The notebook kept hanging or crashing. If it is only slow, raise --timeout.")
+                message("The notebook kept hanging or crashing. If it is only slow, increase --timeout.")
             )
         return replace(
             attempt,
@@ -167,10 +168,11 @@ class Pool:
         return self._examine(attempt, submission, cells)
 
     def attempts(self, uploads: list[Upload], jobs: int) -> list[Attempt]:
-        with ThreadPoolExecutor(jobs) as pool:
+        title = translated("Grading")
+        with speaking(self.key.language), ThreadPoolExecutor(jobs) as pool:
             try:
                 futures = [pool.submit(self.attempt, upload) for upload in uploads]
-                for future in tqdm(as_completed(futures), "Grading", len(futures), unit="file", disable=None):
+                for future in tqdm(as_completed(futures), title, len(futures), unit="", disable=None):
                     future.result()
             except BaseException:
                 self.stop.set()

@@ -5,8 +5,10 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from dmlib.exercises.replies import Reply
+from dmlib.text.language import marked
 
 IMPORT_ERRORS = ("ModuleNotFoundError", "ImportError")
+UNFINISHED = marked("an error")  # the value of a call that did not finish, translated only when it is shown
 
 
 def missing_package(error: str, text: str) -> str:

@@ -11,18 +11,19 @@ from pathlib import Path
 
 from dmlib.grading.execution.isolation import SCRATCH, SCRATCH_SIZE
 from dmlib.grading.execution.seccomp import PROCESSORS
+from dmlib.text.language import LANGUAGES, marked
 from dmlib.text.messages import message
 
 PACKAGE = Path(__file__).resolve().parents[2]
-SOLUTIONS = ("dmlib/banks", "dmlib/course")
+SOLUTIONS = ("dmlib/banks", "dmlib/course", *(f"dmlib/locale/{code}/banks" for code in LANGUAGES))
 SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/etc/alternatives")
 USER = "1000"  # any id but root's, which a child could not map into a namespace of its own
-HOW_TO_GET_ONE = """\
+HOW_TO_GET_ONE = marked("""\
 Grading runs students' code, so it needs a sandbox: bubblewrap 0.7 or later, on Linux.
   Debian, Ubuntu:  sudo apt install bubblewrap
   Ubuntu 24.04 and later also need an AppArmor profile for it: see "The sandbox" in the grading reference.
   Windows, macOS:  grade in WSL2 or in a Linux virtual machine.
-To run the code unprotected, with access to your files and network, say --no-sandbox."""
+To run the code unprotected, with access to your files and network, add --no-sandbox.""")
 
 
 def libraries() -> list[Path]:
@@ -102,7 +103,8 @@ class Sandbox:
 
     def can_fork(self) -> bool:
         """Not without Linux, nor where a security policy forbids namespaces inside the sandbox."""
-        trial = "from dmlib.grading.execution.isolation import *; enter_namespaces(); mount_fresh_folders()"
+        trial = "from dmlib.grading.execution.isolation import *; "  # not for users
+        trial += "enter_namespaces(); mount_fresh_folders()"
         return sys.platform == "linux" and (not self.enabled or self.complaint(trial, forks=True) is None)
 
 

@@ -13,7 +13,7 @@ from dmlib.grading.assignment.key import Key
 from dmlib.grading.execution.channel import Channel, Lost
 from dmlib.grading.execution.launcher import Launcher
 from dmlib.grading.execution.limits import TimeLimit
-from dmlib.grading.execution.runs import Problem, Run
+from dmlib.grading.execution.runs import UNFINISHED, Problem, Run
 from dmlib.grading.intake.notebooks import Cell
 from dmlib.text.messages import message
 
@@ -106,7 +106,7 @@ class Supervisor:
             try:
                 self.run.replies[task.name].append(self._reply(channel, task, arguments))
             except Lost as lost:
-                failed = Reply("error", "an error", message("The call did not finish."))
+                failed = Reply("error", UNFINISHED, message("The call did not finish."))
                 self.run.replies[task.name] += [failed for other, _ in self.questions if other is task]
                 self.questions = [question for question in self.questions if question[0] is not task]
                 self._note_loss(lost, 0, [task.name])

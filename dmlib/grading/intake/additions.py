@@ -12,7 +12,7 @@ from dmlib.grading.assignment.handouts import question_id
 from dmlib.grading.assignment.key import Key
 from dmlib.grading.intake.format1 import ANY_INSTRUCTION
 from dmlib.grading.intake.notebooks import Cell
-from dmlib.text.messages import message
+from dmlib.text.language import marked, translated
 
 ELSEWHERE = ""  # stands for the part of the notebook above the first question
 DISTINCTIVE = 40  # a student's own text does not match this many characters of a question by chance
@@ -22,6 +22,14 @@ GIVEN_CALL = re.compile(r"^work\.(show|check)\(.*\)\s*$", re.M)
 # A comment of five words or more on a line of its own, or a long string that is given a name.
 PROSE_IN_CODE = re.compile(r'^# *(?:\S+ +){4}\S.*|^\w+ *= *[rf]?"""(?s:.*?)"""', re.M)
 FOLDED = re.compile(r"^(# @title|PACK *=).*", re.M)
+# These two are part of an answer's version, so a change to their English would detach stored marks.
+PICTURE_NOTE = marked("a picture: open the notebook to see it")
+CUT_NOTE = marked("The text goes on: open the notebook to read the rest.")
+
+
+def with_english_notes(text: str) -> str:
+    """An answer's text, whichever language our notes in it were written in."""
+    return text.replace(translated(PICTURE_NOTE), PICTURE_NOTE).replace(translated(CUT_NOTE), CUT_NOTE)
 
 
 def _plain(text: str) -> str:
@@ -108,11 +116,9 @@ def _sections(cells: list[Cell], key: Key) -> Iterator[tuple[Task | None, Cell]]
 
 def _joined(pieces: list[str]) -> str:
     text = "\n\n".join(dict.fromkeys(filter(None, (piece.strip() for piece in pieces))))
-    text = PICTURE.sub(lambda _: message("a picture: open the notebook to see it"), text)
+    text = PICTURE.sub(lambda _: translated(PICTURE_NOTE), text)
     if len(text) > LONGEST_TEXT:
-        return message(
-            "{text}\n\nThe text goes on: open the notebook to read the rest.", text=text[:LONGEST_TEXT]
-        )
+        return f"{text[:LONGEST_TEXT]}\n\n{translated(CUT_NOTE)}"
     return text
 
 

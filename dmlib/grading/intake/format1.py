@@ -6,10 +6,11 @@ from dmlib.exercises.tasks import Task
 from dmlib.grading.assignment.key import Key
 from dmlib.grading.intake.notebooks import Cell
 
-INSTRUCTION = "Your answer is a few sentences, in English or Portuguese, between the triple quotes."
-ANY_INSTRUCTION = re.compile(
-    r"^(Your answer is|Complete `).*\.$", re.M
-)  # each release worded them its own way
+INSTRUCTION = (
+    "Your answer is a few sentences, in English or Portuguese, between the triple quotes."  # not for users
+)
+# Each release worded these in its own way.
+ANY_INSTRUCTION = re.compile(r"^(Your answer is|Complete `).*\.$", re.M)  # not for users
 
 
 def marked_text(task: Task, cells: list[Cell], key: Key) -> str:

@@ -63,13 +63,13 @@ def read_cells(content: bytes) -> list[Cell]:
     try:
         cells = [_cell(stored) for stored in json.loads(content)["cells"]]
     except (ValueError, RecursionError):
-        raise Unreadable(message("The notebook is cut short or damaged: it is not valid JSON.")) from None
+        raise Unreadable(message("The notebook is incomplete or damaged: it is not valid JSON.")) from None
     except (KeyError, TypeError, AttributeError):
         raise Unreadable(message("This is JSON, but not a Jupyter notebook.")) from None
     if len(cells) > MOST_CELLS:
         raise Unreadable(
             message(
-                "The notebook has {cells:,} cells, and the limit is {most:,}.",
+                "The notebook has {cells} cells, and the limit is {most}.",
                 cells=len(cells),
                 most=MOST_CELLS,
             )

@@ -12,9 +12,12 @@ from dmlib.exercises.tasks import Task, Variant, student_id
 from dmlib.grading.assignment.key import Key
 from dmlib.grading.intake.roster import Student
 from dmlib.grading.intake.sheets import Line, Sheet, fold
+from dmlib.text.language import LANGUAGES, marked, speaking
 from dmlib.text.messages import message
 
-COLUMNS = ["student", "name", "exercise", "part", "answer", "out of", "points", "comment", "exam"]
+COLUMNS = [
+    "student", "name", "exercise", "part", "answer", "out of", "points", "comment", "exam",  # not for users
+]  # fmt: skip
 LEFT_BLANK = ("-", "–", "—")
 MOST_ERRORS = 30  # reported at once
 DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -48,14 +51,27 @@ def _has_thousands_mark(field: Field, text: str) -> bool:
     return bool(grouped and field.form.same(int(re.sub("[.,]", "", text)), field.accepted))
 
 
-def _boxes(task: Task, variant: Variant, lines: list[Line], sheet: Sheet) -> list[str] | None:
+def _in_order(task: Task, lines: list[Line], column: str, code: str) -> list[Line]:
+    """An exercise's rows, by the names of its parts: in the key's language, ``code``, or in another."""
+    by_part = {" ".join(line[column].casefold().split()): line for line in lines}
+    if len(lines) == 1 and not task.has_data:
+        return lines
+    for language in (*LANGUAGES, code):  # the last is the one that an error shows
+        with speaking(language):
+            parts = _parts(task)
+        if len(by_part) == len(lines) and by_part.keys() == {label.casefold() for label in parts}:
+            return [by_part[label.casefold()] for label in parts]
+    raise lines[0].error(
+        message(
+            "{name} needs one row for each of its parts: {parts}.", name=task.name, parts="; ".join(parts)
+        )
+    )
+
+
+def _boxes(task: Task, variant: Variant, lines: list[Line], sheet: Sheet, code: str) -> list[str] | None:
     """An exercise's boxes, once all of them are typed."""
     part, answer, points = sheet.need("part"), sheet.need("answer"), sheet.find(["points"])
-    by_part = {" ".join(line[part].casefold().split()): line for line in lines}
-    if len(by_part) < len(lines) or by_part.keys() != {label.casefold() for label in _parts(task)}:
-        template = "{name} needs one row for each of its parts: {parts}."
-        raise lines[0].error(message(template, name=task.name, parts="; ".join(_parts(task))))
-    lines = [by_part[label.casefold()] for label in _parts(task)]
+    lines = _in_order(task, lines, part, code)
     if extra := next((line for line in lines[1:] if line[points]), None):
         raise extra.error(message("give the points of a whole exercise on its first row, beside 'out of'."))
     if not task.has_data:
@@ -71,11 +87,15 @@ def _boxes(task: Task, variant: Variant, lines: list[Line], sheet: Sheet) -> lis
                 message("the spreadsheet turned the answer into a date. Format the column as text.")
             )
         if _has_thousands_mark(fields_of(task, variant)[place], texts[place]):
-            template = "{text!r} is right only if that is a thousands mark. Type it without, or give points."
+            template = marked(
+                "{text!r} is right only if that is a thousands mark. Type it without, or give points."
+            )
             raise line.error(message(template, text=texts[place]))
         alone = read_boxes(task, [text if i == place else "" for i, text in enumerate(texts)])
         if alone.status == "malformed":
-            template = "{text!r} cannot be read. {cause} Type only the value, with no unit, or give points."
+            template = marked(
+                "{text!r} cannot be read. {cause} Type only the value, with no unit, or give points."
+            )
             raise line.error(message(template, text=texts[place], cause=alone.note))
     return texts if all(line[answer] for line in lines) else None
 
@@ -86,7 +106,7 @@ def read_paper(sheet: Sheet, key: Key) -> dict[tuple[str, str], tuple[list[str] 
     tasks, rows = {fold(task.name): task for task in key.tasks}, defaultdict(list)
     for line in sheet.lines:
         if line[exam] not in ("", key.code):
-            template = "this sheet is for the exam {found}, and the key is that of {code}."
+            template = marked("this sheet is for the exam {found}, and the key is that of {code}.")
             raise line.error(message(template, found=line[exam], code=key.code))
         if fold(line[names]) not in tasks or not student_id(line[ids]):
             raise line.error(
@@ -97,7 +117,7 @@ def read_paper(sheet: Sheet, key: Key) -> dict[tuple[str, str], tuple[list[str] 
     for (student, name), lines in rows.items():
         task = tasks[name]
         try:
-            boxes = _boxes(task, key.variant(student, task.name), lines, sheet)
+            boxes = _boxes(task, key.variant(student, task.name), lines, sheet, key.language)
             found[student, task.name] = boxes, any(line[answer] for line in lines)
         except ValueError as error:
             errors.append(str(error))

@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 
 from dmlib.exercises.tasks import student_id
-from dmlib.grading.intake.sheets import EMAILS, IDS, NAMES, SURNAMES, Sheet, fold
+from dmlib.grading.intake.sheets import EMAILS, IDS, NAMES, POINTS_POSSIBLE, SURNAMES, Sheet, fold
 from dmlib.tables.symbols import MISSING
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 
 
@@ -25,7 +26,7 @@ def _id_column(sheet: Sheet) -> str:
         if c != ids and any(re.fullmatch(r"\d[\d.-]{3,}", line[c]) for line in sheet.lines)
     ]
     if fold(ids) == "n" and others and sheet.lines[0][ids].lstrip("0") == "1":
-        template = (
+        template = marked(
             "In {file}, the column {column!r} numbers the rows. Call the column of the students' ids 'id'."
         )
         raise ValueError(message(template, file=sheet.path.name, column=ids))
@@ -41,21 +42,23 @@ def read_roster(sheet: Sheet) -> dict[str, Student]:
     for line in sheet.lines:
         name = " ".join(f"{line[names]} {line[surnames]}".split())
         typed = line[ids] if any(map(str.isalnum, line[ids])) else ""  # people also type a dash for "none"
-        if not typed and fold(name).strip("-") in ("", "points possible", "pontos possiveis"):
+        if not typed and fold(name).strip("-") in ("", *POINTS_POSSIBLE):
             continue
         if fold(typed or name).partition(" ")[0] == "total":
             continue
         if typed == ids or (names and not name and re.search(r"[^\W\d] ", typed)):
             continue  # the header again, or a line such as "Turma B"
         if typed in MISSING or re.fullmatch(r"#.*[!?]", typed, re.S):  # such as #REF!
-            raise line.error(f"{name} has no id in column {ids!r}.")
+            raise line.error(message("{name} has no id in column {column!r}.", name=name, column=ids))
         if re.fullmatch(r"\d[.,]?\d*E\+\d+", typed, re.I):
-            raise line.error(f"the spreadsheet rounded the id to {typed}. Format the column as text.")
+            raise line.error(
+                message("the spreadsheet rounded the id to {id}. Format the column as text.", id=typed)
+            )
         if re.fullmatch(r"\d{1,3}(,\d{3})+", typed):  # a spreadsheet's thousands marks
             typed = typed.replace(",", "")
         if student_id(typed) in roster:
-            raise line.error(f"the id {typed} is already in the roster.")
+            raise line.error(message("the id {id} is already in the roster.", id=typed))
         roster[student_id(typed)] = Student(typed, name, line[emails].casefold())
     if not roster:
-        raise ValueError(f"{path.name} lists no students.")
+        raise ValueError(message("{file} lists no students.", file=path.name))
     return roster

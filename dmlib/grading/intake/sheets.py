@@ -11,21 +11,24 @@ from dmlib.tables.blocks import Doubt, find_block
 from dmlib.tables.cells import each_cell
 from dmlib.tables.grids import read_grid
 from dmlib.tables.numbers import typed_number
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 
 # In order of preference, as written by fold().
 IDS = (
-    "matricula", "n matricula", "matricula aluno", "matr", "mat", "dre", "ra",
-    "r a", "nusp", "n usp", "student id", "student number", "sis user id",
-    "id number", "n identificacao", "registro", "registro academico", "codigo", "codigo aluno", "id aluno",
-    "id", "student", "n",
+    "matricula", "n matricula", "matricula aluno", "matr", "mat", "dre", "ra", "r a",  # not for users
+    "nusp", "n usp", "student id", "student number", "sis user id", "id number",  # not for users
+    "n identificacao", "registro", "registro academico", "codigo", "codigo aluno",  # not for users
+    "id aluno", "id", "student", "n",  # not for users
 )  # fmt: skip
 NAMES = (
-    "nome completo", "full name", "nome aluno", "student name", "nome", "name", "first name", "aluno",
-    "estudante", "discente", "nome discente", "nome social", "nome civil", "nome estudante",
+    "nome completo", "full name", "nome aluno", "student name", "nome", "name",  # not for users
+    "first name", "aluno", "estudante", "discente", "nome discente", "nome social",  # not for users
+    "nome civil", "nome estudante",  # not for users
 )  # fmt: skip
-SURNAMES = ("sobrenome", "last name", "surname")
-EMAILS = ("email", "e mail", "email address", "endereco email", "endereco e mail")
+SURNAMES = ("sobrenome", "last name", "surname")  # not for users
+POINTS_POSSIBLE = ("points possible", "pontos possiveis")  # not for users
+EMAILS = ("email", "e mail", "email address", "endereco email", "endereco e mail")  # not for users
 
 
 def fold(text: str) -> str:
@@ -62,7 +65,9 @@ class Line:
         return re.sub(r"""^'(?=[=+@-])|^="(.*)"$""", r"\1", self.cells[column]) if column else ""
 
     def error(self, problem: str) -> ValueError:
-        return ValueError(f"{self.path.name}, row {self.number}: {problem}")
+        return ValueError(
+            message("{file}, row {row}: {problem}", file=self.path.name, row=self.number, problem=problem)
+        )
 
     def mark(self, column: str | None, most: float) -> float | None:
         """A mark from 0 to ``most``, with either decimal mark, or None if the cell is blank."""
@@ -70,9 +75,10 @@ class Line:
             return None
         value = typed_number(text)
         if value is None or not 0 <= value <= most:
-            template = "{column} must be a number from 0 to {most:g}, not {text!r}."
-            template = (
-                template if most < inf else "{column} must be a number that is not negative, not {text!r}."
+            template = marked(
+                "{column} must be a number from 0 to {most:g}, not {text!r}."
+                if most < inf
+                else "{column} must be a number that is not negative, not {text!r}."
             )
             raise self.error(message(template, column=column, most=most, text=text))
         return value
@@ -89,7 +95,8 @@ class Sheet:
             except Doubt:  # each reader of a sheet judges its own rows
                 block = find_block(grid, last_row=len(grid.cells))
         except ValueError as error:
-            cause = re.sub(r", or say header=False.*", ".", str(error))
+            # The command has no such keyword, so the advice that names it is removed, in any language.
+            cause = re.sub(r"[,.][^,.]*header=False.*", ".", str(error))
             raise ValueError(cause if path.name in cause else f"{path.name}: {cause}") from None
         body = (list(each_cell(grid.cells.column(j, block.body))) for j in range(grid.cells.width))
         columns = zip(block.names, body, *block.header, strict=True)
@@ -107,6 +114,11 @@ class Sheet:
     def need(self, *names: str, called: str = "") -> str:
         if (column := self.find(names)) is None:
             raise ValueError(
-                f"{self.path.name} needs a column called {called or names[0]!r}. It has {self.columns}."
+                message(
+                    "{file} needs a column called {name!r}. It has {columns}.",
+                    file=self.path.name,
+                    name=called or names[0],
+                    columns=self.columns,
+                )
             )
         return column

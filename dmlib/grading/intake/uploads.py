@@ -20,6 +20,8 @@ from threading import Lock
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from dmlib.grading.intake.senders import Sender, senders_of
+from dmlib.text.messages import message
+from dmlib.text.notices import system_reason
 
 LARGEST_NOTEBOOK = 20_000_000
 LARGEST_ZIP = 4_000_000_000  # packed or unpacked
@@ -52,36 +54,50 @@ def version_of_file(content: bytes | None) -> str:
 def _check_size(size: int) -> None:
     if size > LARGEST_NOTEBOOK:
         raise Unreadable(
-            f"The file weighs {size / 1e6:,.0f} MB, and the limit is {LARGEST_NOTEBOOK / 1e6:.0f} MB."
+            message(
+                "The size of the file is {size:.0f} MB, and the limit is {most:.0f} MB.",
+                size=size / 1e6,
+                most=LARGEST_NOTEBOOK / 1e6,
+            )
         )
 
 
 def _check_count(source: Path, count: int) -> None:
     if count > MOST_FILES:
-        raise ValueError(f"{source} holds more than {MOST_FILES:,} files. Is it really the submissions?")
+        raise ValueError(
+            message(
+                "{source} holds more than {most} files. Is it really the submissions?",
+                source=source,
+                most=MOST_FILES,
+            )
+        )
 
 
 def _read_file(path: Path) -> bytes:
     try:
         if not stat.S_ISREG((status := path.lstat()).st_mode):
-            raise Unreadable("This is a link or a device, not a file.")
+            raise Unreadable(message("This is a link or a device, not a file."))
         _check_size(status.st_size)
         return path.read_bytes()
     except OSError as error:
-        raise Unreadable(f"The file cannot be opened ({error.strerror}).") from None
+        raise Unreadable(
+            message("The file cannot be opened ({reason}).", reason=system_reason(error))
+        ) from None
 
 
 def _read_member(archive: ZipFile, lock: Lock, member: ZipInfo) -> bytes:
     if stat.S_ISLNK(member.external_attr >> 16):
-        raise Unreadable("This is a link, not a file.")
+        raise Unreadable(message("This is a link, not a file."))
     if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # others cannot be unpacked within a limit
-        raise Unreadable("The zip packs this file in an unusual way. Unzip it, and grade the folder.")
+        raise Unreadable(
+            message("The zip compresses this file with an unusual method. Unzip it, and grade the folder.")
+        )
     _check_size(member.file_size)
     try:
         with lock, archive.open(member) as file:
             return file.read(LARGEST_NOTEBOOK)
     except (BadZipFile, zlib.error, RuntimeError, EOFError):
-        raise Unreadable("The zip's copy of this file is damaged or has a password.") from None
+        raise Unreadable(message("The zip's copy of this file is damaged or has a password.")) from None
 
 
 def _member_name(member: ZipInfo) -> str:
@@ -95,7 +111,13 @@ def _in_zip(source: Path, archive: ZipFile) -> list[Upload]:
     members, lock = [member for member in archive.infolist() if not member.is_dir()], Lock()
     _check_count(source, len(members))
     if sum(member.file_size for member in members) > LARGEST_ZIP:
-        raise ValueError(f"{source} unpacks to more than {LARGEST_ZIP / 1e9:.0f} GB, which is the limit.")
+        raise ValueError(
+            message(
+                "{source} unpacks to more than {most:.0f} GB, which is the limit.",
+                source=source,
+                most=LARGEST_ZIP / 1e9,
+            )
+        )
     return [
         Upload(_member_name(m).replace("\\", "/"), partial(_read_member, archive, lock, m)) for m in members
     ]
@@ -138,14 +160,22 @@ def _in_source(source: Path, skip: set[Path], cleanup: ExitStack) -> list[Upload
         _check_count(source, len(uploads))
         return uploads
     if source.stat().st_size > LARGEST_ZIP:
-        raise ValueError(f"{source} weighs more than {LARGEST_ZIP / 1e9:.0f} GB, which is the limit.")
+        raise ValueError(
+            message(
+                "{source} is larger than {most:.0f} GB, which is the limit.",
+                source=source,
+                most=LARGEST_ZIP / 1e9,
+            )
+        )
     if source.suffix.lower() == ".ipynb":
         return [Upload(source.name, partial(_read_file, source))]
     try:
         return _in_zip(source, cleanup.enter_context(ZipFile(source)))
     except BadZipFile:
         raise ValueError(
-            f"{source} is neither a folder nor a whole zip. Was its download cut short?"
+            message(
+                "{source} is neither a folder nor a whole zip. Was its download interrupted?", source=source
+            )
         ) from None
 
 

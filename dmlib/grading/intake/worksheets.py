@@ -7,19 +7,20 @@ from math import ceil
 from pathlib import Path
 
 from dmlib.exercises.tasks import student_id
-from dmlib.grading.intake.sheets import EMAILS, fold, whole_numbers
+from dmlib.grading.intake.sheets import EMAILS, POINTS_POSSIBLE, fold, whole_numbers
 from dmlib.tables.grids import read_grid
 from dmlib.tables.numbers import typed_number
 from dmlib.text.messages import message
 
 CANVAS_IDENTITY = (
-    "student", "lastname", "firstname", "id", "sis user id", "sis login id", "integration id", "root account",
-    "section",
+    "student", "lastname", "firstname", "id", "sis user id", "sis login id",  # not for users
+    "integration id", "root account", "section",  # not for users
 )  # fmt: skip
+ID_COLUMNS = ("ID number", "Número de identificação"), ("SIS User ID",), ("SIS Login ID",)  # not for users
 CANVAS_TOTAL = re.compile(
     r"(unposted )?(current|final) (score|points|grade)\b|override (score|grade|status)\b"
 )
-NO_SUBMISSION = ("no submission", "nenhum envio")
+NO_SUBMISSION = ("no submission", "nenhum envio")  # not for users
 # By the first letter of a unit, in English or Portuguese.
 DAYS = {"y": 365, "a": 365, "d": 1, "h": 1 / 24, "m": 1 / 1440, "s": 1 / 86400}
 
@@ -68,8 +69,7 @@ class Table:
         return ["" if j is None else row[j] for row in self.rows[1:]]
 
     def accounts(self, numbers: list[str], names: list[str], maxima: Sequence[str]) -> list[Account]:
-        id_columns = ("ID number", "Número de identificação"), ("SIS User ID",), ("SIS Login ID",)
-        ids = zip(*(whole_numbers(self.column(*titles)) for titles in id_columns), strict=True)
+        ids = zip(*(whole_numbers(self.column(*titles)) for titles in ID_COLUMNS), strict=True)
         emails, groups, statuses = self.column(*EMAILS), self.column("Group", "Grupo"), self.column("Status")
         return [
             Account(
@@ -107,7 +107,7 @@ def _days_late(status: str) -> int | None:
     """
     if not status or fold(status).startswith(NO_SUBMISSION):
         return None
-    late = re.search(r"(?:^| - )((?:\d+ \w+ )+)(?:late|atrasado|de atraso)", status)
+    late = re.search(r"(?:^| - )((?:\d+ \w+ )+)(?:late|atrasado|de atraso)", status)  # not for users
     amounts = re.findall(r"(\d+) (\w)", late[1] if late else "")
     return ceil(sum(int(amount) * DAYS[unit.lower()] for amount, unit in amounts))
 
@@ -125,8 +125,9 @@ def _moodle(table: Table, grade: int) -> Worksheet:
             )
         )
     maxima = table.column("Maximum Grade", "Nota máxima")
-    numbers, names = table.column("Identifier", "Identificador"), table.column("Full name", "Nome completo")
-    comments = table.find("Feedback comments", "Comentários de feedback")
+    numbers = table.column("Identifier", "Identificador")
+    names = table.column("Full name", "Nome completo")  # not for users
+    comments = table.find("Feedback comments", "Comentários de feedback")  # not for users
     return Worksheet(
         table.rows,
         table.accounts(numbers, names, maxima),
@@ -160,7 +161,7 @@ def _canvas(whole: Table, column: str | None) -> Worksheet:
     kept = [j for j, title in enumerate(whole.titles) if j == 0 or title in CANVAS_IDENTITY]
     kept.append(_canvas_assignment(whole.rows[0], column))
     table = Table([[row[j] for j in kept] for row in whole.rows])
-    maxima = [row[-1] for row in table.rows if fold(row[0]) in ("points possible", "pontos possiveis")]
+    maxima = [row[-1] for row in table.rows if fold(row[0]) in POINTS_POSSIBLE]
     if not maxima:
         raise ValueError(
             message(

@@ -8,9 +8,10 @@ from dmlib.exercises.replies import Reply
 from dmlib.exercises.tasks import Task, Variant, student_id
 from dmlib.exercises.verdicts import Verdict, judge_function, judge_value
 from dmlib.grading.assignment.key import Key
-from dmlib.grading.execution.runs import Problem, Run
+from dmlib.grading.execution.runs import UNFINISHED, Problem, Run
 from dmlib.grading.intake.submissions import Submission
 from dmlib.grading.marks.records import Mark
+from dmlib.text.language import translated
 
 
 @dataclass(frozen=True)
@@ -135,6 +136,10 @@ def judge(task: Task, key: Key, student: str, run: Run, submission: Submission) 
     answer = Answer(task, variant, tuple(replies), added=submission.added[task.name])
     if task.kind == "explain":
         return _written(answer, submission)
+    replies = [
+        replace(r, value=translated(UNFINISHED)) if r.status == "error" and r.value == UNFINISHED else r
+        for r in replies
+    ]
     is_function = task.kind == "implement"
     verdict = (
         judge_function(task, variant, replies) if is_function else judge_value(task, variant, replies[0])

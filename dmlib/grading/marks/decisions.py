@@ -6,6 +6,7 @@ from dmlib.grading.intake.sheets import Line, Sheet, fold
 from dmlib.grading.intake.uploads import Upload
 from dmlib.grading.marks.records import Records
 from dmlib.grading.marks.sheet_changes import Notes, SheetChanges
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 
 
@@ -14,7 +15,7 @@ def _decision(line: Line, typed: str, records: Records) -> str:
         return IGNORE
     ids = [typed] if student_id(typed) in records.roster else team_members(typed)
     if records.roster and not all(student_id(one) in records.roster for one in ids):
-        template = "the decision must be ids from the roster or 'ignore', not {decision!r}."
+        template = marked("the decision must be ids from the roster or 'ignore', not {decision!r}.")
         raise line.error(message(template, decision=typed))
     return typed
 

@@ -10,9 +10,11 @@ from dmlib.grading.marks.scoring import Result
 from dmlib.grading.marks.sheet_changes import Notes, Row, SheetChanges
 from dmlib.grading.marks.versions import format1_version, is_format1, is_of_another_row
 from dmlib.tables.numbers import typed_number
+from dmlib.text.language import marked
 from dmlib.text.messages import message
+from dmlib.text.notices import Notice
 
-CONFLICT = "an earlier row gives {id} another mark for {name}."
+CONFLICT = marked("an earlier row gives {id} another mark for {name}.")
 MarkKey = tuple[str, str, str]  # the student, the exercise and the answer's version
 
 
@@ -52,7 +54,7 @@ class MarksReader:
         if not student or student not in self.results:
             raise line.error(message("there is no student {id!r} in this class.", id=typed))
         if fold(exercise) not in self.exercises:
-            template = "there is no exercise {name!r}. The exercises are {names}."
+            template = marked("there is no exercise {name!r}. The exercises are {names}.")
             raise line.error(message(template, name=exercise, names=self.names))
         first, *others = self.results[student].values()
         student, answer = first.entry.work_key, first.answers[self.exercises[fold(exercise)]]
@@ -61,7 +63,9 @@ class MarksReader:
             present = student, answer.task.name, self.format1.get(key, version)
             return (present if present in self.marks else key), answer
         if others:
-            template = "student {id} has several files. Settle which counts first, in the review sheet."
+            template = marked(
+                "student {id} has several files. First decide which one counts, in the review sheet."
+            )
             raise line.error(message(template, id=typed))
         old = student, answer.task.name, format1_version(first.entry.attempt, answer.task.name)
         key = student, answer.task.name, answer.version
@@ -77,11 +81,11 @@ def _edited(mark: Mark, row: Row, points: float | None) -> Mark:
 def _note_change(key: MarkKey, old: Mark, new: Mark, notes: Notes) -> None:
     if old.points not in (None, new.points):
         template = (
-            "{id} {name} from {old:g} to none"
+            marked("{id} {name} from {old:g} to none")
             if new.points is None
-            else "{id} {name} from {old:g} to {new:g}"
+            else marked("{id} {name} from {old:g} to {new:g}")
         )
-        notes.replaced_marks.append(message(template, id=key[0], name=key[1], old=old.points, new=new.points))
+        notes.replaced_marks.append(Notice(template, id=key[0], name=key[1], old=old.points, new=new.points))
 
 
 def take_in_marks(sheet: Sheet, results: list[Result], records: Records, notes: Notes, found: bool) -> None:
@@ -129,7 +133,7 @@ def take_in_paper(sheet: Sheet, key: Key, records: Records, notes: Notes) -> Non
     taken = records.taken.setdefault(records.relative(sheet.path) + " (answers)", {})
     for (student, name), (boxes, is_begun) in read_paper(sheet, key).items():
         if is_begun and student not in records.roster:
-            template = "{file} has answers of the id {id}, which is not on the roster."
+            template = marked("{file} has answers of the id {id}, which is not on the roster.")
             raise ValueError(message(template, file=sheet.path.name, id=student))
         notes.partly_typed += [f"{records.roster[student].id} {name}"] if is_begun and boxes is None else []
         if boxes != taken.get(f"{student} {name}"):

@@ -10,6 +10,7 @@ from dmlib.grading.intake.worksheets import Account
 from dmlib.grading.marks.directory import Directory
 from dmlib.grading.marks.entries import Entry
 from dmlib.grading.marks.teams import is_teams, team_entries
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 
 
@@ -44,15 +45,15 @@ def _entry(attempt: Attempt, directory: Directory, claimed: set[str]) -> Entry:
     if listed and (attempt.decision or not name or listed in senders):
         entry.student, entry.name = listed.id, listed.name or entry.name
         if without_file and not attempt.decision:
-            template = "Its sender, {sender}, may also be {id} {name}, who has no file."
+            template = marked("Its sender, {sender}, may also be {id} {name}, who has no file.")
             entry.doubts.append(
                 message(template, sender=name, id=without_file[0].id, name=without_file[0].name)
             )
         return entry
     if listed:
-        template = "It was sent by {sender}, but the roster gives the id {id} to {name}."
+        template = marked("It was sent by {sender}, but the roster gives the id {id} to {name}.")
         if sender and sender.is_on_moodle and not senders and not directory.accounts:
-            template = (
+            template = marked(
                 "It was sent by {sender}, who is not on the roster. If that is a group, give --worksheet."
             )
         entry.doubts.append(message(template, sender=name, id=claim, name=listed.name))
@@ -65,8 +66,12 @@ def _entry(attempt: Attempt, directory: Directory, claimed: set[str]) -> Entry:
 
 
 def _flag_repeats(entries: list[Entry]) -> None:
-    same_id = "Another file has the same id: {file}. Type 'ignore' for one, or the right id for the other."
-    same_sender = "Another file has the same sender: {file}. Type 'ignore' for one, or an id for each."
+    same_id = marked(
+        "Another file has the same id: {file}. Type 'ignore' for one, or the right id for the other."
+    )
+    same_sender = marked(
+        "Another file has the same sender: {file}. Type 'ignore' for one, or an id for each."
+    )
     groups: dict[tuple[str, str], dict[str, Entry]] = defaultdict(dict)
     for entry in entries:
         assert entry.attempt
@@ -98,7 +103,7 @@ def _find_account(entry: Entry, directory: Directory) -> None:
         if entry.account in (None, sent_from) and not directory.excludes(sent_from, student):
             entry.account = sent_from
         elif not entry.doubts:
-            template = (
+            template = marked(
                 "The worksheet shows that the account which sent it, {account}, is not that of the id {id}."
             )
             entry.doubts.append(

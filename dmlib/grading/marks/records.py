@@ -11,6 +11,7 @@ from typing import Any
 from dmlib.grading.assignment.key import Key
 from dmlib.grading.intake.roster import Student
 from dmlib.tables.writing import write_json
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 
 FORMAT = 2
@@ -108,10 +109,10 @@ class Records:
         try:
             stored = json.loads((folder / FILE).read_bytes())
         except ValueError:
-            template = "{file} is damaged. Grade into another folder, with your --marks."
+            template = marked("{file} is damaged. Grade into another folder, with your --marks.")
             raise ValueError(message(template, file=folder / FILE)) from None
         if stored.pop("format") > FORMAT:
-            template = "{folder} was graded by a newer dmlib: update your copy of the course."
+            template = marked("{folder} was graded by a newer dmlib: update your copy of the course.")
             raise ValueError(message(template, folder=folder))
         stored |= {
             "roster": {key: Student(*student) for key, student in stored["roster"].items()},
@@ -128,10 +129,10 @@ class Records:
         """The records of this assignment, which are new if the folder has none."""
         if not (folder / FILE).exists():
             if any((folder / name).exists() for name in ("grades.csv", "grades.xlsx", "report.html")):
-                template = "{folder} holds grades that dmlib has no record of. Choose another folder."
+                template = marked("{folder} holds grades that dmlib has no record of. Choose another folder.")
                 raise ValueError(message(template, folder=folder))
             return cls(folder, key.salt)
         if (records := cls.read(folder)).salt != key.salt:
-            template = "{folder} holds the results of another assignment. Choose another folder."
+            template = marked("{folder} holds the results of another assignment. Choose another folder.")
             raise ValueError(message(template, folder=folder))
         return records

@@ -5,6 +5,7 @@ from typing import Any
 
 from dmlib.grading.intake.sheets import Line, Sheet
 from dmlib.grading.marks.records import Records
+from dmlib.text.notices import Notice
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Row:
 class Notes:
     """What taking in the sheets did or left undone, as short labels for the instructor."""
 
-    replaced_marks: list[str] = field(default_factory=list)
+    replaced_marks: list[Notice] = field(default_factory=list)
     replaced_decisions: list[str] = field(default_factory=list)
     overruled: list[str] = field(default_factory=list)
     deleted: list[str] = field(default_factory=list)

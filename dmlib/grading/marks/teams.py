@@ -6,6 +6,7 @@ from dmlib.grading.intake.roster import Student
 from dmlib.grading.intake.worksheets import Account
 from dmlib.grading.marks.directory import Directory
 from dmlib.grading.marks.entries import Entry
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 
 
@@ -23,7 +24,9 @@ def _doubts(
         return doubts
     strangers = (one.id for one in named if directory.roster and student_id(one.id) not in directory.roster)
     doubts += [message("The id {id} is not on the roster.", id=one) for one in strangers]
-    template = "It is the file of the group {group}, but the worksheet has {id} {name} in another group."
+    template = marked(
+        "It is the file of the group {group}, but the worksheet has {id} {name} in another group."
+    )
     doubts += [message(template, group=sender.name, id=one.id, name=one.name) for one in outsiders if sender]
     possible = directory.who_may_be(sender) if sender and not directory.group_of(sender) else []
     if sender and possible and not set(possible) & set(named):

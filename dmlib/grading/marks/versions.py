@@ -7,6 +7,7 @@ from typing import Any
 
 from dmlib.exercises.replies import Reply
 from dmlib.grading.execution.pool import Attempt
+from dmlib.grading.intake.additions import with_english_notes
 from dmlib.grading.marks.answers import Answer
 
 
@@ -21,6 +22,7 @@ def _prefix(student: str, exercise: str) -> str:
 def version_of(student: str, answer: Answer) -> str:
     """It starts with a hash of the student and the exercise, which shows when a sheet's row was copied."""
     values = [reply.value for reply in answer.replies] + ([answer.seen.reply.value] if answer.seen else [])
+    values = [with_english_notes(value) for value in values] if answer.is_written else values
     # A mark on a paper exam is for the paper, whatever was copied from it.
     return _prefix(student, answer.task.name) + _digest([] if answer.is_on_paper else values, 8)
 

@@ -11,6 +11,7 @@ from dmlib.grading.intake.roster import Student
 from dmlib.grading.intake.worksheets import Account, Worksheet
 from dmlib.grading.marks.directory import Directory
 from dmlib.grading.reports.gradebook_parts import MISSING, Part
+from dmlib.text.language import marked, translated
 from dmlib.text.messages import message
 
 
@@ -83,9 +84,11 @@ class Gradebook:
         marks = [s * self.scale if not isinstance(s, str) else zero if s == MISSING else None for s in found]
         terms = [None if mark is None else mark * w for mark, w in zip(marks, weights, strict=True) if w]
         final = None if None in terms else sum(filter(None, terms)) / sum(weights)
-        words = [message("dropped") if i in dropped else share for i, share in enumerate(found)]
+        words = [marked("dropped") if i in dropped else share for i, share in enumerate(found)]
         why = "; ".join(
-            f"{p.title}: {w}" for p, w in zip(self.parts, words, strict=True) if isinstance(w, str)
+            f"{p.title}: {translated(w)}"
+            for p, w in zip(self.parts, words, strict=True)
+            if isinstance(w, str)
         )
         return [student.id, student.name, *map(_rounded, [*marks, final]), why]
 

@@ -11,10 +11,13 @@ from dmlib.grading.intake.sheets import IDS, NAMES, SURNAMES, Line, Sheet, fold
 from dmlib.grading.marks.records import FILE, Records
 from dmlib.grading.reports.project import read_project_sheet
 from dmlib.tables.numbers import typed_number
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 
 MISSING = "missing"
-MARKS = ("nota", "mark", "grade", "nota final", "final", "total", "points", "pontos", "score")
+MARKS = (
+    "nota", "mark", "grade", "nota final", "final", "total", "points", "pontos", "score",  # not for users
+)  # fmt: skip
 ABSENT = (
     "",
     "f",
@@ -28,12 +31,15 @@ ABSENT = (
 
 @dataclass(frozen=True)
 class Part:
-    """One column. Each student has a share of its points, from 0 to 1, or a word for why they have none."""
+    """One column. Each student has a share of its points, from 0 to 1, or a word for why they have none.
+
+    That word is a status or a marked text, and is translated when it is shown.
+    """
 
     title: str
     weight: float
     shares: dict[Student, float | str]
-    absent: str = "not in its class"  # the word for a student whom it does not list
+    absent: str = marked("not in its class")  # the word for a student whom it does not list
     is_assignment: bool = False
 
 
@@ -46,7 +52,7 @@ def assignment_part(folder: Path, weight: float) -> Part:
         )
     records = Records.read(path.parent) if path.with_name(FILE).exists() else Records(path.parent, "")
     if changed := records.changed_inputs():
-        template = "{file} has changed since the last grading. First run: dmlib grade {folder}"
+        template = marked("{file} has changed since the last grading. First run: dmlib grade {folder}")
         raise ValueError(message(template, file=records.place(changed[0]), folder=path.parent))
     sheet = Sheet(path)
     ids, names, statuses, totals, maxima = map(
@@ -58,7 +64,7 @@ def assignment_part(folder: Path, weight: float) -> Part:
         most = line.mark(maxima, inf) or inf
         total, status = line.mark(totals, most), line[statuses]
         if unsettled and status == MISSING:
-            status = message("missing, unless a file in review is theirs")
+            status = marked("missing, unless a file in review is theirs")
         student = records.roster.get(student_id(line[ids]), Student(line[ids], line[names]))
         shares[student] = status if total is None else total / most
     place = path.resolve().parent
@@ -87,7 +93,7 @@ def _mark_column(sheet: Sheet, taken: list[str | None], named: str | None) -> st
     numeric = [c for c in free if any(typed_number(line[c]) is not None for line in sheet.lines)]
     likely = [column for column in numeric if fold(column) in MARKS] or numeric
     if len(likely) != 1:
-        template = "Say which column of {file} has the marks, after its weight. It has {columns}."
+        template = marked("Say which column of {file} has the marks, after its weight. It has {columns}.")
         raise ValueError(message(template, file=sheet.path.name, columns=numeric or sheet.columns))
     return likely[0]
 
@@ -95,7 +101,7 @@ def _mark_column(sheet: Sheet, taken: list[str | None], named: str | None) -> st
 def _student_called(line: Line, name: str, known: list[Student]) -> Student:
     same = {student.id: student for student in known if spelling(student.name) == spelling(name)}
     if len({student_id(one) for one in same}) != 1:
-        template = "{name!r} is not the whole name of exactly one student. Add a column of ids."
+        template = marked("{name!r} is not the whole name of exactly one student. Add a column of ids.")
         raise line.error(message(template, name=name))
     return next(iter(same.values()))
 
@@ -119,4 +125,4 @@ def sheet_part(path: Path, weight: float, column: str | None, out_of: float, kno
             shares[student] = MISSING if line[marks] else "unmarked"
         else:
             shares[student] = (line.mark(marks, out_of) or 0) / out_of
-    return Part(path.stem if column is None else marks, weight, shares, "not in its sheet")
+    return Part(path.stem if column is None else marks, weight, shares, marked("not in its sheet"))

@@ -5,14 +5,15 @@ from pathlib import Path
 
 from dmlib.grading.intake.worksheets import Worksheet
 from dmlib.grading.marks.scoring import Result
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 
-SETTINGS = (
-    "If Moodle does not offer that, tick 'Offline grading worksheet' and 'Feedback files' under 'Feedback types' in "
+SETTINGS = marked(
+    "If Moodle does not offer that, select 'Offline grading worksheet' and 'Feedback files' under 'Feedback types' in "
     "the assignment's settings."
 )
-REGRADE = (
-    "If you have uploaded anything since you downloaded the worksheet, tick 'Allow updating records that have been "
+REGRADE = marked(
+    "If you have uploaded anything since you downloaded the worksheet, select 'Allow updating records that have been "
     "modified more recently…' ('Permitir a atualização dos registros…'), or Moodle changes no grade."
 )
 
@@ -21,7 +22,7 @@ def next_step(
     folder: Path, results: list[Result], sheets: dict[str, list[Path]], worksheet: Worksheet | None
 ) -> str:
     """``sheets`` are those that await "review" and "marks"."""
-    command = f"dmlib grade {shlex.quote(str(folder))}"
+    command = f"dmlib grade {shlex.quote(str(folder))}"  # not for users
     senders = [result.entry.sender for result in results if result.entry.sender]
     is_on_moodle = any(sender.is_on_moodle for sender in senders)
     unknown = [result for result in results if result.is_settled and result.changes.penalty is None]
@@ -35,26 +36,26 @@ def next_step(
     if is_on_moodle and not worksheet and (unknown or 1 < len(unsettled) == len(senders)):
         return download
     if sheets["review"]:
-        template = "Type a decision for each file in {sheet}, save it, then run: {command}"
+        template = marked("Type a decision for each file in {sheet}, save it, then run: {command}")
         return message(template, sheet=sheets["review"][0], command=command)
     if sheets["marks"]:
-        template = "Read {page}, type the points in {sheet}, save it, then run: {command}"
+        template = marked("Read {page}, type the points in {sheet}, save it, then run: {command}")
         return message(template, page=folder / "written.html", sheet=sheets["marks"][0], command=command)
     if any(result.is_settled and result.earned is None for result in results):
         return message(
             "Type the rest of the answers or points in the exam's sheet, then run: {command}", command=command
         )
     if unknown and is_on_moodle:
-        template = (
+        template = marked(
             "The worksheet is older than the file of {id}. Download it again and run: {command} --worksheet FILE.csv\n"
             "Or say how late that file is, with --days-late {id}=DAYS"
         )
         return message(template, id=unknown[0].entry.student, command=command)
     if unknown:
-        template = "Say how late the work of {id} is, with: {command} --days-late {id}=DAYS"
+        template = marked("Say how late the work of {id} is, with: {command} --days-late {id}=DAYS")
         return message(template, id=unknown[0].entry.student, command=command)
     if worksheet and worksheet.is_moodle:
-        template = (
+        template = marked(
             "In Moodle, upload the grading worksheet {grades}, then the feedback files {feedback}.\n{regrade}"
         )
         return message(
@@ -68,5 +69,5 @@ def next_step(
         return message(
             "Export the gradebook from Canvas, then run: {command} --worksheet FILE.csv", command=command
         )
-    template = "Give each student their page from {pages}. The marks are in {grades}."
+    template = marked("Give each student their page from {pages}. The marks are in {grades}.")
     return message(template, pages=folder / "feedback", grades=folder / "grades.xlsx")

@@ -13,18 +13,20 @@ from dmlib.exercises.statements import solution, statement
 from dmlib.exercises.tasks import Task, Variant, student_id
 from dmlib.exercises.workbooks import shown
 from dmlib.export.templating import templates
+from dmlib.grading.assignment.choosing import KINDS
 from dmlib.grading.assignment.key import Key
 from dmlib.grading.marks.answers import Answer
 from dmlib.grading.marks.scoring import Result, works
 from dmlib.grading.reports import wording
 from dmlib.grading.reports.attention import Evidence, may_answer_elsewhere, to_look_at
 from dmlib.grading.reports.sheets import reasons
+from dmlib.text.language import language, speaking, translated
 
 BINS = 10
 
 
 def _question(task: Task, variant: Variant) -> str:
-    if task.kind == "by hand":
+    if task.kind == "by hand":  # not for users
         return statement(task, variant)
     return f"{task.with_data_name(task.statement)}\n\n{shown(task, variant).markdown()}"
 
@@ -34,14 +36,24 @@ def _environment() -> Environment:
     environment = templates("dmlib.grading.reports")
     described = wording.given, wording.cause, wording.doubt, wording.problem_text, wording.problem_place
     environment.filters |= {
-        function.__name__: function for function in (*described, wording.answer_text, reasons)
+        function.__name__: function
+        for function in (*described, wording.answer_text, wording.status_counts, reasons)
     }
-    environment.globals |= {"page_name": page_name, "question": _question, "solution": solution}
+    environment.globals |= {
+        "page_name": page_name,
+        "question": _question,
+        "solution": solution,
+        "translated": translated,
+        "KINDS": KINDS,
+        "STATUSES": wording.STATUSES,
+    }
     return environment
 
 
 def render(template: str, **values: Any) -> str:
-    return _environment().get_template(template).render(values)
+    """A page in the language of its ``key``, if it has one."""
+    with speaking(values["key"].language if "key" in values else language()):
+        return _environment().get_template(template).render(values)
 
 
 def page_name(student: str) -> str:
@@ -105,7 +117,7 @@ def report_page(key: Key, results: list[Result], attention: list[str], evidence:
         attention=attention,
         evidence=evidence,
         failed=to_look_at(results),
-        statuses=Counter(result.status for result in results),
+        statuses=[result.status for result in results],
         distribution=_distribution(key, [result for result in results if result.is_settled]),
         exercises=sorted(exercises, key=lambda e: 2 if e["share"] is None else e["share"]),
         mistakes=mistakes.most_common(10),

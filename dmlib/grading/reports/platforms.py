@@ -10,7 +10,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from dmlib.grading.intake.worksheets import Account, Worksheet
 from dmlib.tables.numbers import typed_number
 from dmlib.tables.writing import Verbatim, as_bytes, csv_text
-from dmlib.text.messages import message
+from dmlib.text.notices import Notice
 
 NOT_A_SCORE = ("EX", "N/A")  # Canvas's words for a student who is excused, or was not given the assignment
 # One item of our summary: a name, points, and perhaps a remark. Release 0.2.0 put that in parentheses.
@@ -36,7 +36,7 @@ class Upload:
     entered: list[str] = field(default_factory=list)
     without_row: list[str] = field(default_factory=list)
     excused: list[str] = field(default_factory=list)
-    replaced: list[str] = field(default_factory=list)
+    replaced: list[Notice] = field(default_factory=list)
 
 
 def _comment(old: str, items: list[tuple[str, str, str]]) -> str:
@@ -68,7 +68,7 @@ def filled(worksheet: Worksheet, grades: Iterable[Grade]) -> Upload:
         row[worksheet.grade] = new.replace(".", worksheet.decimal_mark)
         if old and typed_number(old) != float(new):
             upload.replaced.append(
-                message("{who} from {old} to {new}", who=grade.label, old=old, new=row[worksheet.grade])
+                Notice("{who} from {old} to {new}", who=grade.label, old=old, new=row[worksheet.grade])
             )
         if worksheet.comments is not None and grade.items:
             row[worksheet.comments] = _comment(row[worksheet.comments], grade.items)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,12 +20,15 @@ from dmlib.grading.rubric import (
     weighted_mark,
 )
 from dmlib.tables.writing import Layout, csv_text, write, xlsx_bytes
+from dmlib.text.language import marked
 from dmlib.text.messages import message
+from dmlib.text.notices import translations
 
 LARGEST_TEAM = 5
 RUBRIC_ROWS = ["part", "weight", *LEVELS]
+IN_PORTUGUESE = ["parte", "peso", *(level.replace("level", "nivel") for level in LEVELS)]
 INDIVIDUAL = ", individual"
-COMMENTS = ["team comment", "personal comment"]
+COMMENTS = ["team comment", "personal comment"]  # not for users
 
 
 @dataclass(frozen=True)
@@ -59,10 +62,15 @@ def write_project_sheet(students: Iterable[Student], rubrics: Rubrics, path: Pat
     write(path, csv_text(rows) if path.suffix.lower() == ".csv" else xlsx_bytes(rows, "project", layout))
 
 
-def _rubrics_on(described: dict[str, Line], ids: str) -> Rubrics:
+def _name_on(sheet: Sheet, name: str) -> str:
+    """The name of one of the book's criteria, in the language in which a sheet has it."""
+    return next((text for text in translations(name) if sheet.find([text])), name)
+
+
+def _rubrics_on(sheet: Sheet, described: dict[str, Line], ids: str) -> Rubrics:
     """The rubric in a sheet's first rows, or the book's if it has none."""
     if not described:
-        return RUBRICS
+        return {part: [replace(c, name=_name_on(sheet, c.name)) for c in RUBRICS[part]] for part in RUBRICS}
     if absent := [label for label in RUBRIC_ROWS if label not in described]:
         raise next(iter(described.values())).error(
             message("the rubric's row {row!r} is missing.", row=absent[0])
@@ -82,7 +90,9 @@ def _shared(line: Line, team: list[Line], column: str, most: float) -> float | N
         return own
     given = {mark for other in team if (mark := other.mark(column, most)) is not None}
     if len(given) > 1:
-        template = "{column} is blank, and the rest of the team has different marks for it. Type it here too."
+        template = marked(
+            "{column} is blank, and the rest of the team has different marks for it. Type it here too."
+        )
         raise line.error(message(template, column=column))
     return given.pop() if given else None
 
@@ -97,7 +107,7 @@ def _teams(lines: list[Line], ids: str, column: str | None) -> dict[str, list[Li
         if team := fold(line[column]):
             members[team].append(line)
             if len(members[team]) > LARGEST_TEAM:
-                template = "team {team!r} has more than {most} members."
+                template = marked("team {team!r} has more than {most} members.")
                 raise line.error(message(template, team=line[column], most=LARGEST_TEAM))
     return members
 
@@ -121,6 +131,13 @@ def _marks(
     return levels, marks
 
 
+def _rubric_row(label: str) -> str | None:
+    return next(
+        (row for row, other in zip(RUBRIC_ROWS, IN_PORTUGUESE, strict=True) if fold(label) in (row, other)),
+        None,
+    )
+
+
 def read_project_sheet(path: Path) -> tuple[Rubrics, list[Project]]:
     sheet = Sheet(path)
     ids, names, teams = (
@@ -128,11 +145,12 @@ def read_project_sheet(path: Path) -> tuple[Rubrics, list[Project]]:
         sheet.find(NAMES),
         sheet.find(["team", "equipe", "grupo"]),
     )
-    shared, personal = sheet.find(COMMENTS[:1]), sheet.find([COMMENTS[1], "comment", "comentário"])
-    rubrics = _rubrics_on(
-        {fold(line[ids]): line for line in sheet.lines if fold(line[ids]) in RUBRIC_ROWS}, ids
+    shared, personal = (
+        sheet.find([COMMENTS[0], "comentário da equipe"]),  # not for users
+        sheet.find([COMMENTS[1], "comentário pessoal", "comment", "comentário"]),
     )
-    lines = [line for line in sheet.lines if fold(line[ids]) not in RUBRIC_ROWS]
+    rubrics = _rubrics_on(sheet, {row: line for line in sheet.lines if (row := _rubric_row(line[ids]))}, ids)
+    lines = [line for line in sheet.lines if not _rubric_row(line[ids])]
     members, projects = _teams(lines, ids, teams), []
     for line in lines:
         team = members[fold(line[teams])]

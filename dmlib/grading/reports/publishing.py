@@ -13,7 +13,8 @@ from dmlib.grading.reports.next_step import next_step
 from dmlib.grading.reports.sheets import grade_rows, offer_marks, offer_review
 from dmlib.tables.outputs import OutputFolder
 from dmlib.tables.writing import csv_text, xlsx_bytes
-from dmlib.text.messages import message
+from dmlib.text.language import marked, speaking
+from dmlib.text.notices import Notice
 
 
 @dataclass
@@ -24,7 +25,7 @@ class Publisher:
     records: Records
     results: list[Result]
     worksheet: Worksheet | None
-    lines: list[str]
+    lines: list[Notice]
 
     def _feedback(self, folder: OutputFolder) -> None:
         """A page for each student whose work is certain. Only those with final totals go into Moodle's zip."""
@@ -46,31 +47,33 @@ class Publisher:
         if for_moodle:
             folder.write("feedback.zip", platforms.feedback_zip(for_moodle))
             self.lines += about(
-                "feedback.zip lacks these students, whose accounts are not sure: {items}.", left_out
+                marked("feedback.zip lacks these students, whose accounts are uncertain: {items}."), left_out
             )
         else:
             folder.remove("feedback.zip")
 
     def _upload(self, folder: OutputFolder) -> None:
         if self.worksheet:
-            upload = platforms.filled(self.worksheet, returning.grades(self.key, self.results))
+            with speaking(self.key.language):
+                upload = platforms.filled(self.worksheet, returning.grades(self.key, self.results))
             folder.write("upload.csv", upload.text)
             self.lines += attention.on_upload(upload)
         elif (folder.path / "upload.csv").exists():
             self.lines.append(
-                message("upload.csv is from an earlier grading. Give --worksheet to bring it up to date.")
+                Notice("upload.csv is from an earlier grading. Give --worksheet to bring it up to date.")
             )
 
     def publish(self) -> str:
-        """Write everything, and return the next step."""
+        """Write everything, in the key's language, and return the next step in the language in use."""
         key, records, results = self.key, self.records, self.results
-        sheets = {"review": offer_review(records, results), "marks": offer_marks(records, results)}
+        sheets = {"review": offer_review(key, records, results), "marks": offer_marks(key, records, results)}
         records.save()
         evidence = attention.Evidence.of(key, results)
         self.lines[:0] = attention.on_results(key, records, results, evidence)
         with OutputFolder(records.folder) as folder:
             self._upload(folder)
-            rows = grade_rows(key, results)
+            with speaking(key.language):
+                rows = grade_rows(key, results)
             folder.write("grades.csv", csv_text(rows))
             folder.write("grades.xlsx", xlsx_bytes(rows, "grades"))
             folder.write("written.html", pages.written_page(key, results))
@@ -78,7 +81,8 @@ class Publisher:
             if folder.is_edited("report.html"):
                 folder.remove("report.html")
             self.lines += attention.on_kept(folder)
-            step = next_step(records.folder, results, sheets, self.worksheet)
-            folder.write("report.html", pages.report_page(key, results, [step, *self.lines], evidence))
+            with speaking(key.language):
+                lines = [next_step(records.folder, results, sheets, self.worksheet), *map(str, self.lines)]
+            folder.write("report.html", pages.report_page(key, results, lines, evidence))
         records.save()
-        return step
+        return next_step(records.folder, results, sheets, self.worksheet)

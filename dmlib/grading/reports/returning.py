@@ -1,16 +1,23 @@
 """Which grade and which page go to which of a platform's accounts."""
 
+import re
 from collections.abc import Iterator
 
 from dmlib.grading.assignment.key import Key
 from dmlib.grading.intake.worksheets import Worksheet
 from dmlib.grading.marks.scoring import Result
 from dmlib.grading.reports.platforms import Grade
+from dmlib.text.language import translated
 from dmlib.text.notation import decimal
 
 
 def label(result: Result) -> str:
     return f"{result.entry.student} {result.entry.name}".strip()
+
+
+def _word(name: str) -> str:
+    """A later upload recognises our summary by its items, each of which starts with one word."""
+    return re.sub(r"\W+", "_", name)
 
 
 def _items(result: Result, is_personal: bool) -> list[tuple[str, str, str]]:
@@ -22,8 +29,12 @@ def _items(result: Result, is_personal: bool) -> list[tuple[str, str, str]]:
         )
         for a in result.answers
     ]
-    items += [("late", decimal(-result.penalty, 2), "")] * bool(result.penalty)
-    adjustment = ("adjustment", f"{round(result.changes.adjustment, 2):+g}", result.changes.reason)
+    items += [(_word(translated("late")), decimal(-result.penalty, 2), "")] * bool(result.penalty)
+    adjustment = (
+        _word(translated("adjustment")),
+        f"{round(result.changes.adjustment, 2):+g}",
+        result.changes.reason,
+    )
     return items + [adjustment] * bool(is_personal and result.changes.adjustment)
 
 

@@ -14,6 +14,7 @@ from dmlib.grading.marks.records import Records
 from dmlib.grading.marks.scoring import Result, works
 from dmlib.grading.reports import wording
 from dmlib.tables.writing import write, xlsx_bytes
+from dmlib.text.language import speaking
 from dmlib.text.messages import message
 
 Row = dict[str, Any]
@@ -72,7 +73,7 @@ def _offer(records: Records, stem: str, rows: list[Row], label: Label) -> list[P
     """
     sheets = []
     for number in count(1):
-        path = records.folder / f"{stem}{f'-{number}' if number > 1 else ''}.xlsx"
+        path = records.folder / f"{stem}{f'-{number}' if number > 1 else ''}.xlsx"  # not for users
         written = records.sheets.get(path.name, {"sha256": None, "rows": []})
         if not path.exists() or records.is_as_written(path):
             break
@@ -95,41 +96,43 @@ def _offer(records: Records, stem: str, rows: list[Row], label: Label) -> list[P
     return [*sheets, path]
 
 
-def offer_marks(records: Records, results: list[Result]) -> list[Path]:
+def offer_marks(key: Key, records: Records, results: list[Result]) -> list[Path]:
     """The sheets with the answers that await a mark, question by question."""
     settled = [result for result in works(results) if result.run]  # a paper exam has a sheet of its own
-    rows = [
-        {
-            "student": result.entry.work_id,
-            "name": result.entry.names,
-            "exercise": answer.task.name,
-            "out of": answer.task.points,
-            "points": None,
-            "comment": "",
-            "answer": "\n".join(wording.doubt(answer)) if answer.doubt else wording.given(answer),
-            "version": answer.version,
-        }
-        for position in range(len(results[0].answers))
-        for result in settled
-        if (answer := result.answers[position]).points is None
-    ]
+    with speaking(key.language):
+        rows = [
+            {
+                "student": result.entry.work_id,
+                "name": result.entry.names,
+                "exercise": answer.task.name,
+                "out of": answer.task.points,  # not for users
+                "points": None,
+                "comment": "",
+                "answer": "\n".join(wording.doubt(answer)) if answer.doubt else wording.given(answer),
+                "version": answer.version,
+            }
+            for position in range(len(results[0].answers))
+            for result in settled
+            if (answer := result.answers[position]).points is None
+        ]
     return _offer(
         records, "marks", rows, lambda row: f"{student_id(row['student'])} {row['exercise']} {row['version']}"
     )
 
 
-def offer_review(records: Records, results: list[Result]) -> list[Path]:
+def offer_review(key: Key, records: Records, results: list[Result]) -> list[Path]:
     """The sheets with the files that await a decision."""
-    rows = [
-        {
-            "file": attempt.file,
-            "student": result.entry.work_id,
-            "name": result.entry.names,
-            "decision": "",
-            "reason": " ".join(reasons(result)),
-            "version": attempt.version,
-        }
-        for result in results
-        if (attempt := result.entry.attempt) and not result.is_settled and result.entry.is_first
-    ]
+    with speaking(key.language):
+        rows = [
+            {
+                "file": attempt.file,
+                "student": result.entry.work_id,
+                "name": result.entry.names,
+                "decision": "",
+                "reason": " ".join(reasons(result)),
+                "version": attempt.version,
+            }
+            for result in results
+            if (attempt := result.entry.attempt) and not result.is_settled and result.entry.is_first
+        ]
     return _offer(records, "review", rows, lambda row: f"{row['file']} {row['version']}")

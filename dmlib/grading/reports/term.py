@@ -14,11 +14,13 @@ from dmlib.grading.reports.next_step import REGRADE
 from dmlib.grading.reports.project import read_project_sheet
 from dmlib.tables.outputs import OutputFolder
 from dmlib.tables.writing import csv_text, xlsx_bytes
+from dmlib.text.language import marked
 from dmlib.text.messages import message
+from dmlib.text.notices import Notice
 
 
 class Written(NamedTuple):
-    attention: list[str]
+    attention: list[Notice]
     next_step: str
 
 
@@ -53,17 +55,19 @@ def write_project_pages(
         )
     lines = [
         *about(
-            "These students still have blank levels, so their pages are not final, and are in no zip: {items}.",
+            marked(
+                "These students still have blank levels, so their pages are not final, and are in no zip: {items}."
+            ),
             unmarked,
         ),
-        *about("feedback.zip lacks these students, whose accounts are not sure: {items}.", left_out),
+        *about(marked("feedback.zip lacks these students, whose accounts are uncertain: {items}."), left_out),
         *attention.on_kept(folder),
     ]
     if for_moodle:
         return Written(
             lines, message("Next: in Moodle, upload the feedback files {file}.", file=out / "feedback.zip")
         )
-    template = (
+    template = marked(
         "Next: give each student their page from {folder}. With --worksheet, they go to Moodle in one zip."
     )
     return Written(lines, message(template, folder=out))
@@ -79,10 +83,10 @@ def write_gradebook(
         if path.suffix.lower() == ".csv"
         else xlsx_bytes([header, *rows], "gradebook")
     }
-    lines = [message("{file} has the parts {parts}.", file=path, parts=", ".join(header[2:-2]))]
+    lines = [Notice("{file} has the parts {parts}.", file=path, parts=", ".join(header[2:-2]))]
     unknown = [row[0] for row in rows if row[-2] is None]
     lines += about(
-        "These students have no final mark yet, and the column 'reason' says why: {items}.", unknown
+        marked("These students have no final mark yet, and the column 'reason' says why: {items}."), unknown
     )
     step = message(
         "Next: open {file}. To fill in a platform's worksheet, add --worksheet FILE.csv", file=path
@@ -100,14 +104,16 @@ def write_gradebook(
         upload = platforms.filled(worksheet, grades)
         files[name], lines = upload.text, [*lines, *attention.on_upload(upload)]
         template = (
-            "Next: upload {file} to the platform.\n{regrade}"
+            marked("Next: upload {file} to the platform.\n{regrade}")
             if worksheet.is_moodle
-            else "Next: import {file} into Canvas."
+            else marked("Next: import {file} into Canvas.")
         )
         step = message(template, file=path.with_name(name), regrade=message(REGRADE))
     with OutputFolder(path.parent) as folder:
         for name in filter(folder.is_edited, files):
-            template = "{file} already exists, and may have been edited. Choose another name, or delete it."
+            template = marked(
+                "{file} already exists, and may have been edited. Choose another name, or delete it."
+            )
             raise ValueError(message(template, file=path.with_name(name)))
         for name, content in files.items():
             folder.write(name, content)

@@ -1,6 +1,8 @@
 """The sentences in which the pages and the sheets describe an answer, and what went wrong with it."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from pprint import pformat
 from typing import Any
 
@@ -11,21 +13,40 @@ from dmlib.exercises.tasks import Task
 from dmlib.grading.assignment.key import Key
 from dmlib.grading.execution.runs import Problem
 from dmlib.grading.marks.answers import Answer
+from dmlib.text.language import marked
 from dmlib.text.messages import message
 
 PROBLEMS = {
-    "error": "Line {line} failed with {error}: {text}",
-    "cpu": "It took more than {seconds:g} s of processor time, and was stopped.",
-    "waiting": "It waited for more than {seconds:g} s, and was stopped.",
-    "memory": "It ran out of memory, and was stopped.",
-    "crash": "It ended Python.",
-    "killed": "The grading machine ended it, perhaps for lack of memory.",
+    "error": marked("Line {line} failed with {error}: {text}"),
+    "cpu": marked("It took more than {seconds:g} s of processor time, and was stopped."),
+    "waiting": marked("It waited for more than {seconds:g} s, and was stopped."),
+    "memory": marked("It ran out of memory, and was stopped."),
+    "crash": marked("It ended Python."),
+    "killed": marked("The grading machine ended it, perhaps for lack of memory."),
 }
+STATUSES = {
+    "graded": marked("graded"),
+    "unmarked": marked("unmarked"),
+    "review": marked("review"),
+    "unreadable": marked("unreadable"),
+    "missing": marked("missing"),
+}
+COUNTS = {
+    "graded": marked("{count} graded"),
+    "unmarked": marked("{count} unmarked"),
+    "review": marked("{count} in review"),
+    "unreadable": marked("{count} unreadable"),
+    "missing": marked("{count} missing"),
+}
+
+
+def status_counts(statuses: Iterable[str]) -> str:
+    return ", ".join(message(COUNTS[status], count=n) for status, n in Counter(statuses).most_common())
 
 
 def problem_text(problem: Problem) -> str:
     if problem.error == "SyntaxError" and re.search(r"\d,\d", problem.code):
-        template = (
+        template = marked(
             "Line {line} has a SyntaxError, perhaps because of a decimal comma: Python needs 0.25, not 0,25."
         )
         return message(template, line=problem.line)
@@ -70,7 +91,7 @@ def cause(answer: Answer) -> str:
     if answer.problem:
         return problem_text(answer.problem)
     if answer.outcome == "failed":
-        template = "Something was added under the question, but {variable} gave no value."
+        template = marked("Something was added under the question, but {variable} gave no value.")
         return message(template, variable=answer.task.variable)
     return "" if answer.verdict is None else answer.verdict.reason.plain()
 
