@@ -9,7 +9,7 @@ from dmlib.exercises import catalogue
 from dmlib.text import language
 from tools.translation import library
 
-KEPT = r"`[^`]*`|\$[^$]*\$|\{[^{}]*\}|%\(\w+\)s|%[sr]|<[^<>]*>|&\w+;|\]\([^)]*\)|\\[a-zA-Z]+"
+KEPT = r"`[^`]*`|\$[^$]*\$|\{[^{}]*\}|%\(\w+\)[sr]|%[sr]|<[^<>]*>|&\w+;|\]\([^)]*\)|\\[a-zA-Z]+"
 CYRILLIC = {ord(a) + i: ord(b) + i for a, b in ("aа", "AА") for i in range(26)}
 # English that no data value, name or option is likely to hold.
 COMMON_WORDS = re.compile(
