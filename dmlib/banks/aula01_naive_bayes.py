@@ -190,7 +190,7 @@ EXERCISES = [
 
             A blade has caused an alarm. What is the probability, from 0 to 1, that this blade is cracked?
         """,
-        hint="Draw the probability tree. Two paths end in an alarm. Divide the path with a crack by their sum.",
+        hint="Draw the probability tree. Two paths end in an alarm. Divide one probability by the sum of both.",
         generate=draw_alarm,
         solution=lambda data: alarm_branches(data)[0] / sum(alarm_branches(data)),
         working=alarm_working,

@@ -2,6 +2,7 @@
 
 ``design`` has a row for each term (first the constant 1, then the attributes) and a column for each
 observation. The first class scores 0, and each other class has a row of weights.
+The probabilities ``p`` are the q of the lesson, and the information matrix is its H.
 """
 
 from collections.abc import Iterator
