@@ -11,6 +11,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from dmlib.exercises.boxes import box_hint
 from dmlib.exercises.fields import Field, fields_of
 from dmlib.exercises.forms import LETTER, LETTERS, Choice, Label, Number, Partition, SetOf, Whole
+from dmlib.exercises.forms.single import SYNONYMS, folded
 from dmlib.exercises.statements import fits_a_page, solution, statement
 from dmlib.exercises.tasks import Task, Variant
 from dmlib.text.blocks import Text
@@ -56,7 +57,8 @@ def _spellings(field: Field, value: Any) -> list[str]:
     if isinstance(form, Number | Whole):
         return [f"{value:.12g}:{field.tolerance(value):.6g}"]
     if isinstance(form, Label | Choice):
-        return [_escaped(str(value).replace("*", r"\*"))]
+        synonyms = [word for word, english in SYNONYMS.items() if english == folded(str(value))]
+        return [_escaped(word.replace("*", r"\*")) for word in dict.fromkeys([str(value), *synonyms])]
     if isinstance(form, Partition):
         numbers = [str(n + 1) for n in range(max(value) + 1)]
         orders = permutations(numbers) if len(numbers) <= MOST_RENUMBERED else [tuple(numbers)]

@@ -28,10 +28,8 @@ def comments(source: str) -> Iterator[tuple[int, int, int, str]]:
 def with_comments(source: str, translate: Callable[[str], str]) -> str:
     """The code with each comment translated."""
     lines = source.split("\n")
-    for first, last, column, text in reversed(
-        [(*place, translate(text)) for *place, text in comments(source)]
-    ):
-        top, *rest = text.split("\n")
+    for first, last, column, text in reversed(list(comments(source))):
+        top, *rest = translate(text).split("\n")
         lines[first - 1 : last] = [
             f"{lines[first - 1][:column]}# {top}",
             *(f"{' ' * column}# {t}" for t in rest),
