@@ -46,3 +46,12 @@ def test_every_command_in_the_guides_is_valid_in_a_started_folder(tmp_path):
             ["make", "--dry-run", "--ignore-errors", target], cwd=tmp_path, text=True
         )
         assert f'"{sysconfig.get_path("scripts")}"/' in plan and "pip install" not in plan
+
+
+def test_a_started_folder_has_its_language_and_the_source_that_lessons_link_to(tmp_path):
+    assert main(["start", str(tmp_path), "--language", "pt_BR"]) == 0
+    command = ["make", "--dry-run", "-C", tmp_path, "lab"]
+    assert "preferred_dir=lessons/pt" in subprocess.run(command, capture_output=True, text=True).stdout
+    source = "dmlib/classification/smo.py"
+    assert (tmp_path / source).read_bytes() == (ROOT / source).read_bytes()
+    assert not (tmp_path / "dmlib" / "__init__.py").exists()  # or it would replace the installed package

@@ -9,5 +9,14 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 class Course(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if version == "standard":
-            for name in ("lessons", "book", "_config.yml", "_toc.yml", "Makefile"):
+            for name in (
+                "lessons",
+                "book",
+                "locale",
+                "tools",
+                "README.md",
+                "_config.yml",
+                "_toc.yml",
+                "Makefile",
+            ):
                 build_data["force_include"][str(Path(self.root, name))] = f"dmlib/course/{name}"

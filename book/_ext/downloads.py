@@ -15,6 +15,7 @@ from docutils import nodes
 
 from dmlib.exercises.notebooks import markdown
 from dmlib.exercises.repository import Repository
+from dmlib.text.language import language
 from dmlib.text.messages import message
 
 RELATIVE_LINK = re.compile(r"(?<=\]\()(?P<path>[\w./-]+\.(?:md|ipynb|py))(?P<fragment>#[^)\s]*)?(?=\))")
@@ -22,12 +23,17 @@ BADGE = "[![{label}](https://colab.research.google.com/assets/colab-badge.svg)](
 BUTTON = '<p><a class="open-in-colab" href="{address}" target="_blank" rel="noopener">{label}</a></p>'
 
 
+def _edition() -> str:
+    """The folder of this language's pages on the site, and of its notebooks on their branch."""
+    return "" if language() == "en" else "pt/"
+
+
 def _with_full_links(text: str, page: str, repository: Repository) -> str:
     def address(link: re.Match[str]) -> str:
         path = posixpath.normpath(posixpath.join(posixpath.dirname(page), link["path"]))
         if path.endswith(".md"):
-            return f"{repository.site}{path.removesuffix('.md')}.html{link['fragment'] or ''}"
-        return f"{repository.colab if path.endswith('.ipynb') else repository.files}{path}"
+            return f"{repository.site}{_edition()}{path.removesuffix('.md')}.html{link['fragment'] or ''}"
+        return f"{repository.colab}{_edition()}{path}" if path.endswith(".ipynb") else repository.files + path
 
     return RELATIVE_LINK.sub(address, text)
 
@@ -38,7 +44,11 @@ def published(text: str, page: str, repository: Repository) -> str:
     if repository.colab:
         added.insert(
             0,
-            markdown(BADGE.format(label=message("Open in Colab"), address=f"{repository.colab}{page}.ipynb"))
+            markdown(
+                BADGE.format(
+                    label=message("Open in Colab"), address=f"{repository.colab}{_edition()}{page}.ipynb"
+                )
+            )
             | {"id": "colab"},
         )
         for cell in book["cells"]:
@@ -56,7 +66,7 @@ def _is_notebook(app: Any, page: str) -> bool:
 def add_button(app: Any, document: nodes.document, page: str) -> None:
     if _is_notebook(app, page) and (repository := app.config.course_repository) and repository.colab:
         button = BUTTON.format(
-            label=message("Open in Colab"), address=escape(f"{repository.colab}{page}.ipynb")
+            label=message("Open in Colab"), address=escape(f"{repository.colab}{_edition()}{page}.ipynb")
         )
         document.next_node(nodes.section).insert(1, nodes.raw("", button, format="html"))
 

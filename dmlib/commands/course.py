@@ -1,5 +1,6 @@
 """Commands on the course's material."""
 
+import re
 import shutil
 import sysconfig
 from argparse import Namespace
@@ -7,11 +8,28 @@ from pathlib import Path
 
 from dmlib.commands.arguments import Add, command, say_all
 from dmlib.commands.languages import follow
-from dmlib.text.language import translated
+from dmlib.text.language import language, translated
 from dmlib.text.messages import message
 
 PACKAGE = Path(__file__).resolve().parent.parent
-COURSE = ("lessons", "book", "_config.yml", "_toc.yml", "Makefile")
+COURSE = ("lessons", "book", "locale", "tools", "README.md", "_config.yml", "_toc.yml", "Makefile")
+SOURCE_LINK = re.compile(r"\]\(\.\./(dmlib/[\w/]+\.py)\)")
+
+
+def _course_files() -> dict[Path, Path]:
+    """Where each file goes in a started folder, and where it is now. Lessons link to some source files."""
+    source = PACKAGE / "course" if (PACKAGE / "course").is_dir() else PACKAGE.parent
+    paths = (
+        path for name in COURSE for path in [source / name, *(source / name).rglob("*")] if path.is_file()
+    )
+    files = {path.relative_to(source): path for path in paths}
+    lessons = "".join(path.read_text(encoding="utf-8") for path in source.glob("lessons/*.ipynb"))
+    files |= {Path(name): PACKAGE.parent / name for name in SOURCE_LINK.findall(lessons)}
+    return {
+        file: path
+        for file, path in files.items()
+        if not any(part.startswith(".") or part == "__pycache__" for part in file.parts)
+    }
 
 
 def _start_arguments(add: Add) -> None:
@@ -20,19 +38,16 @@ def _start_arguments(add: Add) -> None:
 
 @command(_start_arguments)
 def start(arguments: Namespace) -> None:
-    """Copy the course (lessons, book, configuration and Makefile) into a folder. No file is overwritten."""
-    source = PACKAGE / "course" if (PACKAGE / "course").is_dir() else PACKAGE.parent
-    paths = [
-        path for name in COURSE for path in [source / name, *(source / name).rglob("*")] if path.is_file()
-    ]
-    files = [path.relative_to(source) for path in paths]
-    files = [file for file in files if not any(part.startswith((".", "__")) for part in file.parts)]
+    """Copy the course into a folder, where `make lab` opens it in the chosen language. No file is overwritten."""
+    files = _course_files()
     new = [file for file in files if not (arguments.folder / file).exists()]
     for file in new:
         (arguments.folder / file).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source / file, arguments.folder / file)
+        shutil.copyfile(files[file], arguments.folder / file)
     if not (settings := arguments.folder / "installed.mk").exists():
-        settings.write_text(f"BIN := {sysconfig.get_path('scripts')}\nREADY :=\n", encoding="utf-8")
+        text = f"BIN := {sysconfig.get_path('scripts')}\nREADY :=\n"
+        text += "" if language() == "en" else f"DMLIB_LANGUAGE ?= {language()}\n"
+        settings.write_text(text, encoding="utf-8")
     print(
         message(
             "Files copied to {folder}: {copied}. Files that were already there: {left}.",
