@@ -10,6 +10,7 @@ from dmlib.classification.network import Network
 from dmlib.plots.labels import short
 from dmlib.plots.plane import scatter_classes
 from dmlib.plots.style import BACKING, GREY, INK, box, colour, figure, heading, tint, write
+from dmlib.text.messages import message
 
 
 def diagram(network: Network, inputs: Sequence[str], *, height: float = 3.4) -> Axes:
@@ -29,8 +30,9 @@ def diagram(network: Network, inputs: Sequence[str], *, height: float = 3.4) -> 
     are_symbols = all(name.startswith("$") and name.endswith("$") for name in inputs)
     for name, place in zip(inputs if are_symbols else short(ax, inputs, 16), places[0], strict=True):
         ax.annotate(name, place, (-22, 0), textcoords="offset points", ha="right", va="center")
-    for layer, title in enumerate(["input", *["hidden"] * (len(sizes) - 2), "output"]):
-        heading(ax, layer, max(sizes) / 2 - 0.2, f"{title} layer")
+    hidden = [message("hidden layer")] * (len(sizes) - 2)
+    for layer, title in enumerate([message("input layer"), *hidden, message("output layer")]):
+        heading(ax, layer, max(sizes) / 2 - 0.2, title)
     ax.set(xlim=(-0.5, len(sizes) - 0.7), ylim=(0.1 - max(sizes) / 2, max(sizes) / 2 - 0.1))
     ax.set_axis_off()
     return ax
@@ -39,7 +41,9 @@ def diagram(network: Network, inputs: Sequence[str], *, height: float = 3.4) -> 
 def two_views(network: Network, X: np.ndarray, y: Sequence[int]) -> tuple[Axes, Axes]:
     """A 2 → 2 → 1 network's output over its inputs, and over the outputs of its two hidden neurons."""
     if [w.shape for w in network.weights] != [(2, 2), (2, 1)]:
-        raise ValueError("two_views() draws a network of two inputs, two hidden neurons and one output.")
+        raise ValueError(
+            message("two_views() draws a network of two inputs, two hidden neurons and one output.")
+        )
     axes, last = figure(1, 2, height=3), Network(network.weights[1:], network.biases[1:])
     shades = LinearSegmentedColormap.from_list("", [tint(colour(0), 0.4), (1, 1, 1), tint(colour(1), 0.4)])
     across, up = np.meshgrid(*[np.linspace(-0.15, 1.15, 80)] * 2)
@@ -49,6 +53,6 @@ def two_views(network: Network, X: np.ndarray, y: Sequence[int]) -> tuple[Axes, 
         if output.min() < 0.5 < output.max():
             ax.contour(across, up, output, levels=[0.5], colors=INK, linewidths=1)
         scatter_classes(points, y, ax=ax, legend=False).set(aspect="equal", xticks=[0, 1], yticks=[0, 1])
-    axes[0].set(title="Seen from the inputs", xlabel="$x_1$", ylabel="$x_2$")
-    axes[1].set(title="Seen from the hidden layer", xlabel="$O_3$", ylabel="$O_4$")
+    axes[0].set(title=message("Inputs"), xlabel="$x_1$", ylabel="$x_2$")
+    axes[1].set(title=message("Hidden outputs"), xlabel="$O_3$", ylabel="$O_4$")
     return axes[0], axes[1]

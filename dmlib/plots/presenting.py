@@ -1,4 +1,4 @@
-"""Figures for an audience: a few estimates with their intervals, and counts drawn as people."""
+"""Figures for an audience: a few estimates with their intervals, and counts drawn with one mark for each case."""
 
 from collections.abc import Collection, Mapping
 
@@ -32,7 +32,7 @@ def estimates(table: pd.DataFrame, label: str, stress: Collection[str] = (), dig
 
 
 def icon_array(counts: Mapping[str, int]) -> Axes:
-    """One mark for each case, ten to a row, with a shape and a colour for each group."""
+    """One mark for each case, ten in each row, with a shape and a colour for each group."""
     ax = figure(height=3.3)
     start = 0
     for k, (name, count) in enumerate(counts.items()):

@@ -1,6 +1,6 @@
-"""A neural network on the board: the forward pass, and one step of backpropagation.
+"""The worked solution for a neural network: the forward pass, and one step of backpropagation.
 
-Units are numbered from 1, starting with the inputs and going on layer by layer.
+Units are numbered from 1, starting with the inputs and continuing one layer at a time.
 """
 
 from collections.abc import Iterable, Iterator
@@ -20,6 +20,7 @@ from dmlib.worked.dispatch import narrate_fit, narrate_prediction
 MOST_UNITS = 6  # of each layer
 MOST_WEIGHTS = 16
 MOST_TERMS = 4
+ERR = r"\text{Err}"  # not for users: a symbol, which is the same in every language
 
 
 def _factor(value: float) -> str:
@@ -51,19 +52,21 @@ def _forward(network: Network, x: np.ndarray) -> Iterator[Block]:
     for layer, j, unit in _units(network, range(len(network.weights))):
         w, bias = network.weights[layer][:, j], network.biases[layer][j]
         net = f"{_products(w, outputs[layer])} + {_factor(bias)} = {decimal(w @ outputs[layer] + bias)}"
-        rows.append([unit, net, decimal(outputs[layer + 1][j])])
-    yield Step("Step 1. Forward: each neuron's net input and output")
-    yield Text(
-        "The inputs are units 1 to {}. They start {}."
-        if len(x) > MOST_UNITS
-        else "The inputs, units 1 to {}, are {}.",
-        len(x),
-        vector(x[:MOST_UNITS]),
+        rows.append([Text(f"$I_{{{unit}}}$ = {{net}}", net=net), decimal(outputs[layer + 1][j])])
+    yield Step("Step 1. Forward pass: compute each neuron's net input and output")
+    values = vector(x[:MOST_UNITS])
+    if len(x) > MOST_UNITS:
+        yield Text(
+            "The inputs are units 1 to {count}. The first values are {values}.", count=len(x), values=values
+        )
+    else:
+        yield Text("The inputs, units 1 to {count}, are {values}.", count=len(x), values=values)
+    yield Formula(
+        r"\begin{aligned} I_j &= \sum_i w_{ij} O_i + \theta_j \\ O_j &= \frac{1}{1 + e^{-I_j}} \end{aligned}"
     )
-    yield Formula(r"I_j = \sum_i w_{ij} O_i + \theta_j, \quad O_j = \frac{1}{1 + e^{-I_j}}")
-    yield Table([Text("unit $j$"), Text("$I_j$"), Text("$O_j$")], rows)
+    yield Table([Text("net input"), Text("$O_j$")], rows)
     if max(map(len, network.biases)) > MOST_UNITS:
-        yield Text("Only the first {} units of a layer are shown.", MOST_UNITS)
+        yield Text("Only the first {count} units of a layer are shown.", count=MOST_UNITS)
 
 
 def _error_factors(step: Backpropagation, layer: int, j: int) -> str:
@@ -76,19 +79,20 @@ def _error_factors(step: Backpropagation, layer: int, j: int) -> str:
 
 def _backward(step: Backpropagation) -> Iterator[Block]:
     slope = "O_j (1 - O_j)"
-    yield Step("Step 2. Backward: each neuron's error, starting from the output")
-    yield Text("An output neuron compares its output with its target $T_j$:")
-    yield Formula(
-        r"\text{Err}_j = " + (f"{slope} (T_j - O_j)" if step.loss == "squared_error" else "T_j - O_j")
-    )
+    yield Step("Step 2. Backward pass: compute each neuron's error, starting at the output")
+    yield Text("The error of an output neuron depends on its target $T_j$:")
+    yield Formula(f"{ERR}_j = " + (f"{slope} (T_j - O_j)" if step.loss == "squared_error" else "T_j - O_j"))
     if len(step.errors) > 1:
-        yield Text("A hidden neuron collects the errors of the units $k$ that it feeds, by the old weights:")
-        yield Formula(rf"\text{{Err}}_j = {slope} \sum_k \text{{Err}}_k w_{{jk}}")
+        yield Text("The error of a hidden neuron uses the errors of the next layer and the old weights:")
+        yield Formula(rf"{ERR}_j = {slope} \sum_k {ERR}_k w_{{jk}}")
     rows = [
-        [unit, _error_factors(step, layer, j), decimal(step.errors[layer][0, j], 5)]
+        [
+            Text(f"${ERR}_{{{unit}}}$ = {{factors}}", factors=_error_factors(step, layer, j)),
+            decimal(step.errors[layer][0, j], 5),
+        ]
         for layer, j, unit in _units(step.before, reversed(range(len(step.errors))))
     ]
-    yield Table([Text("unit $j$"), "working", Text(r"$\text{Err}_j$")], rows)
+    yield Table([Text("calculation"), Text("error")], rows)
 
 
 def _changes(step: Backpropagation, layer: int) -> Iterator[list[object]]:
@@ -105,16 +109,16 @@ def _changes(step: Backpropagation, layer: int) -> Iterator[list[object]]:
 def _update(step: Backpropagation) -> Iterator[Block]:
     layers = (_changes(step, layer) for layer in reversed(range(len(step.errors))))
     rows = list(islice(chain.from_iterable(layers), MOST_WEIGHTS + 1))
-    yield Step("Step 3. Update, at the learning rate $l$ = {}", step.rate)
-    yield Formula(r"\Delta w_{ij} = l \, \text{Err}_j \, O_i, \quad \Delta\theta_j = l \, \text{Err}_j")
+    yield Step("Step 3. Update the weights, with the learning rate $l$ = {rate}", rate=step.rate)
+    yield Formula(rf"\Delta w_{{ij}} = l \, {ERR}_j \, O_i, \quad \Delta\theta_j = l \, {ERR}_j")
     if len(step.targets) > 1:
         yield Text(
-            "Steps 1 and 2 showed the first of a batch of {} rows. Their changes are averaged.",
-            len(step.targets),
+            "Steps 1 and 2 show the first row of a batch of {count} rows. Their changes are averaged.",
+            count=len(step.targets),
         )
-    yield Table(["", "old", "change", "new"], rows[:MOST_WEIGHTS])
+    yield Table(["", Text("old"), Text("change"), Text("new")], rows[:MOST_WEIGHTS])
     if len(rows) > MOST_WEIGHTS:
-        yield Text("The other weights and biases go the same way.")
+        yield Text("The other weights and biases are updated in the same way.")
 
 
 @narrate_fit.register
@@ -128,24 +132,27 @@ def _fit(model: MLP) -> Document:
     sizes = " → ".join(map(str, [model.n_features_in_, *map(len, model.network_.biases)]))
     passes = np.unique(np.geomspace(1, model.n_iter_, 6).round().astype(int))
     return document(
-        Text("The layers have {} units, and the weights start at random. This is the first step.", sizes),
+        Text(
+            "The layers have {sizes} units, and the initial weights are random. This is the first update.",
+            sizes=sizes,
+        ),
         _step(model.first_step_),
         Step("Step 4. Repeat. An epoch is one pass over all the rows"),
-        Table(["epoch", "mean loss"], [[n, decimal(model.loss_curve_[n - 1])] for n in passes]),
+        Table([Text("epoch"), Text("mean loss")], [[n, decimal(model.loss_curve_[n - 1])] for n in passes]),
     )
 
 
 @narrate_prediction.register
 def _prediction(model: MLP, row: pd.DataFrame) -> Document:
-    shares, winner = model.predict_proba(row)[0], model.predict(row)[0]
-    reading = Text("Each class has an output. Scale them to add up to 1.")
-    if len(shares) == 2:
-        reading = Text("The last output is the probability of {}.", model.classes_[1])
+    probabilities, winner = model.predict_proba(row)[0], model.predict(row)[0]
+    reading = Text("Each class has an output. Divide the outputs by their sum.")
+    if len(probabilities) == 2:
+        reading = Text("The last output is the probability of the class {name}.", name=model.classes_[1])
     return document(
         _forward(model.network_, matrix(row)[0]),
         Step("Step 2. Read the output"),
         reading,
-        Table(["", *model.classes_], [["probability", *map(decimal, shares)]]),
-        Text("The largest decides, or the first in a tie: the class is **{}**.", winner),
+        Table(["", *model.classes_], [[Text("probability"), *map(decimal, probabilities)]]),
+        Text("Choose the largest probability, or the first in a tie: the class is **{name}**.", name=winner),
         conclusion=winner,
     )
