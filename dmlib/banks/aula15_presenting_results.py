@@ -27,9 +27,9 @@ def bar_ratios(data: Data) -> dict[str, float]:
 def bars_working(data: Data) -> Document:
     drawn, true = map(decimal, bar_ratios(data).values())
     return document(
-        Step("Step 1. A bar's length is its value less the start of the axis"),
+        Step("Step 1. The length of a bar is its value minus the start of the axis"),
         Formula(rf"\frac{{{data.new} - {data.axis_start}}}{{{data.old} - {data.axis_start}}} = {drawn}"),
-        Step("Step 2. From zero, the lengths would be the values themselves"),
+        Step("Step 2. On an axis that starts at zero, the lengths equal the values"),
         Formula(rf"\frac{{{data.new}}}{{{data.old}}} = {true}"),
     )
 
@@ -43,7 +43,7 @@ def draw_inspection(rng: RandomState) -> Data:
 
 
 def frequencies(cracked: float, sensitivity: float, specificity: float) -> dict[str, float]:
-    """Of 2,000 blades, from three percentages."""
+    """The counts in 2000 blades, from three percentages."""
     found = cracked * sensitivity / 5
     alarms = (100 - cracked) * (100 - specificity) / 5
     return {"found": found, "missed": 20 * cracked - found, "false_alarms": alarms}
@@ -57,12 +57,20 @@ def blades_working(data: Data) -> Document:
     cracked = 20 * data.cracked_percent
     found, missed, alarms = map(decimal, blades(data).values())
     return document(
-        Step("Step 1. Split the blades by their true state"),
-        Text("Of 2,000 blades, {} are cracked and {} are sound.", cracked, 2000 - cracked),
-        Step("Step 2. The sensitivity is a share of the cracked ones"),
+        Step("Step 1. Divide the blades by their true class"),
+        Text(
+            "Of 2000 blades, {cracked} are cracked and {intact} are intact.",
+            cracked=cracked,
+            intact=2000 - cracked,
+        ),
+        Step("Step 2. Apply the sensitivity to the cracked blades"),
         Formula(rf"{cracked} \cdot {data.sensitivity_percent / 100} = {found}"),
-        Text("So {} are found, and the other {} are missed.", found, missed),
-        Step("Step 3. False alarms are the sound ones that the specificity leaves out"),
+        Text(
+            "The detector finds {found} cracked blades, and misses the other {missed}.",
+            found=found,
+            missed=missed,
+        ),
+        Step("Step 3. Apply 1 minus the specificity to the intact blades, to count the false alarms"),
         Formula(rf"{2000 - cracked} \cdot (1 - {data.specificity_percent / 100}) = {alarms}"),
     )
 
@@ -89,12 +97,12 @@ def saving_working(data: Data) -> Document:
     m, s, error = decimal(mean), decimal(square), decimal(np.sqrt((square - mean**2) / n))
     good, bad = data.good_approved, data.bad_approved
     return document(
-        Step("Step 1. The mean and the mean square, over all the applications"),
+        Step("Step 1. Compute the mean and the mean square of all the applications"),
         Formula(rf"\frac{{{good} - {data.loss} \cdot {bad}}}{{{n}}} = {m}"),
         Formula(rf"\frac{{{good} + {data.loss**2} \cdot {bad}}}{{{n}}} = {s}"),
-        Step("Step 2. The standard error"),
+        Step("Step 2. Compute the standard error"),
         Formula(rf"\sqrt{{\frac{{{s} - ({m})^2}}{{{n}}}}} = {error}"),
-        Step("Step 3. The interval"),
+        Step("Step 3. Add and subtract 1.96 standard errors"),
         Formula(rf"{m} \pm 1.96 \cdot {error}"),
     )
 
@@ -121,10 +129,10 @@ def analyse_refusals(data: Data) -> dict[str, float]:
     return {"younger": refused[good["Age"] < 30].mean(), "older": refused[good["Age"] >= 30].mean()}
 
 
-def refusals(data: Data, statuses: list[str], threshold: float = 0.25, share: str = "index") -> pd.Series:
+def refusals(data: Data, statuses: list[str], threshold: float = 0.25, normalize: str = "index") -> pd.Series:
     rows = data.test[data.test["Status"].isin(statuses)]
     age = np.where(rows["Age"] < 30, "younger", "older")
-    table = pd.crosstab(age, risks(data.train, rows) > threshold, normalize=share)
+    table = pd.crosstab(age, risks(data.train, rows) > threshold, normalize=normalize)
     require(True in table.columns)
     return table[True]
 
@@ -132,11 +140,12 @@ def refusals(data: Data, statuses: list[str], threshold: float = 0.25, share: st
 EXERCISES = [
     ByHand(
         name="cut_axis",
-        title="How much does the chart exaggerate?",
+        title="An axis that does not start at zero",
         statement="""
-            An invented slide shows two accuracies, `data.old` and `data.new` per cent, as bars on an axis
-            that starts at `data.axis_start`. Divide the length of the new model's bar by that of the old
-            one's: as they are `"drawn"`, and as they would be on an axis from zero, `"true"`.
+            An invented slide shows two accuracies, `data.old` and `data.new` per cent, as bars on an axis that
+            starts at `data.axis_start`. Divide the length of the new model's bar by the length of the old model's
+            bar. Give this ratio for the bars as they are `"drawn"`. Also give the `"true"` ratio, on an axis that
+            starts at zero.
         """,
         hint="Only the part of a bar above the start of the axis is drawn.",
         generate=draw_bars,
@@ -144,39 +153,39 @@ EXERCISES = [
         working=bars_working,
         form=Record({"drawn": Number(decimals=2), "true": Number(decimals=2)}),
         mistakes={
-            "These are old over new. Divide the new bar's length by the old one's.": (
+            "These ratios are inverted. Divide the new bar's length by the old bar's length.": (
                 each_part(bar_ratios, lambda ratio: 1 / ratio)
             ),
-            "These are the relative increases. The ratio of the lengths is 1 more.": (
+            "These are the relative increases. Add 1 to obtain the ratios.": (
                 each_part(bar_ratios, lambda ratio: ratio - 1)
             ),
         },
     ),
     ByHand(
         name="in_blades",
-        title="Say it in blades",
+        title="Natural frequencies",
         statement="""
             In an invented workshop, `data.cracked_percent` per cent of the turbine blades are cracked. Your
             detector of cracks has a sensitivity of `data.sensitivity_percent` per cent and a specificity of
-            `data.specificity_percent` per cent. The manager knows neither word. Of every **2,000** blades,
-            how many cracked ones are `"found"`, how many are `"missed"`, and how many sound ones raise
+            `data.specificity_percent` per cent. The manager does not know these terms. In every **2000** blades,
+            how many cracked blades are `"found"`, and how many are `"missed"`? How many intact blades cause
             `"false_alarms"`?
         """,
-        hint="First split the 2,000 into cracked and sound. Each rate applies to only one of the two groups.",
+        hint="First divide the blades into cracked and intact. Each rate applies to only one of the two groups.",
         generate=draw_inspection,
         solution=blades,
         working=blades_working,
         form=Record({"found": Whole(), "missed": Whole(), "false_alarms": Whole()}),
         mistakes={
-            "False alarms come only from the sound blades, not from all 2,000.": (
+            "False alarms come only from the intact blades, not from all 2000.": (
                 lambda data: blades(data) | {"false_alarms": 20 * (100 - data.specificity_percent)}
             ),
-            "The specificity is the share of sound blades that pass. The false alarms are the rest.": (
+            "The specificity is the proportion of intact blades that pass. The others are false alarms.": (
                 lambda data: frequencies(
                     data.cracked_percent, data.sensitivity_percent, 100 - data.specificity_percent
                 )
             ),
-            "The rates are swapped: sensitivity is about the cracked blades, and specificity the sound.": (
+            "The rates are exchanged. Sensitivity applies to cracked blades, and specificity to intact blades.": (
                 lambda data: frequencies(
                     data.cracked_percent, data.specificity_percent, data.sensitivity_percent
                 )
@@ -185,51 +194,51 @@ EXERCISES = [
     ),
     ByHand(
         name="saving_interval",
-        title="How sure is the saving?",
+        title="The interval of a saving",
         statement="""
             On an invented test set of loan applications, a rule approved `data.good_approved` good loans and
             `data.bad_approved` bad ones, and refused `data.refused`. Compared with refusing everyone, each
             good loan approved saves 1, each bad loan approved loses `data.loss`, and a refusal changes
-            nothing. Give the `"low"` and `"high"` ends of the 95% interval for the mean saving **per
+            nothing. Give the `"low"` and `"high"` limits of the 95% interval for the mean saving **per
             application**. Use 1.96 standard errors, and the divisor $n$ in the variance.
         """,
-        hint="The variance is the mean square less the squared mean. The refusals count in $n$.",
+        hint="The variance is the mean square minus the squared mean. Include the refusals in $n$.",
         generate=draw_decisions,
         solution=saving_interval,
         working=saving_working,
         form=Record({"low": Number(decimals=2), "high": Number(decimals=2)}),
         mistakes={
-            "This reaches one standard error to each side. A 95% interval reaches 1.96.": (
+            "This uses one standard error on each side. A 95% interval uses 1.96.": (
                 lambda data: saving_interval(data, z=1)
             ),
-            r"This uses the spread of single applications. For their mean, divide it by $\sqrt{n}$.": (
+            r"This uses the standard deviation of single applications. For their mean, divide it by $\sqrt{n}$.": (
                 lambda data: saving_interval(data, z=1.96 * np.sqrt(moments(data)[0]))
             ),
-            "The refusals are missing. They save 0, but they are applications too, and count in $n$.": (
+            "The refusals are missing. Their saving is 0, but they must be included in $n$.": (
                 lambda data: saving_interval(Data(**vars(data) | {"refused": 0}))
             ),
         },
     ),
     Analyse(
         name="who_is_refused",
-        title="The numbers for an honest slide",
+        title="Refusals by age group",
         statement="""
             `data.train` and `data.test` are your own samples of the loans. Fit `NaiveBayes()`, from
-            `dmlib.classification`, on `Seniority`, `Records` and `Job` as they are, to predict `Status`.
+            `dmlib.classification`, on `Seniority`, `Records` and `Job`, without preprocessing, to predict `Status`.
             Refuse a test application if its probability of "bad" is above 0.25.
 
-            Your slide will say how likely a **good** payer is to be refused, at each age. Give that share,
-            from 0 to 1, for the `"younger"` (under 30) and for the `"older"` (30 or more).
+            Your slide will show the proportion of **good** loans that are refused in each age group. Give it, from
+            0 to 1, for the `"younger"` applicants (under 30) and for the `"older"` applicants (30 or more).
         """,
         hint="Keep the good test loans, and divide each age group's refusals by the size of that group.",
         generate=draw_loans,
         solution=analyse_refusals,
         form=Record({"younger": Number(decimals=3), "older": Number(decimals=3)}),
         mistakes={
-            "These are the slices of a pie of the refused. Divide by each age group's good payers.": (
-                lambda data: refusals(data, ["good"], share="columns")
+            "These are proportions of all the refusals. Divide by the number of good loans in each age group.": (
+                lambda data: refusals(data, ["good"], normalize="columns")
             ),
-            "These include the bad loans, which ought to be refused. Keep only the good payers.": (
+            "These include the bad loans, which should be refused. Keep only the good loans.": (
                 lambda data: refusals(data, ["good", "bad"])
             ),
             "`predict` refuses above 0.5. Compare `predict_proba` with 0.25.": (
@@ -240,25 +249,24 @@ EXERCISES = [
     Explain(
         name="rewrite_the_slide",
         only="practice",
-        title="Rewrite the slide",
+        title="Rewriting a slide",
         statement="""
-            An invented slide has the title "Results" and one line: "RF accuracy = 0.8625". The forest
-            predicts late flights, and was tested on 80 flights, of which 64 were on time. Write a better
-            title, and the two or three sentences in which you would tell an airline's manager how good the
-            result is, and how sure.
+            An invented slide has the title "Results" and one line: "RF accuracy = 0.8625". The model is a random
+            forest that predicts late flights. It was tested on 80 flights, of which 64 were on time. Write a better
+            title. Then write two or three sentences that give the result and its uncertainty to an airline's
+            manager.
         """,
-        hint="What does always saying 'on time' score? And how wide is an interval on 80 rows?",
+        hint="What is the accuracy of always predicting 'on time'? How wide is Wilson's interval for 80 rows?",
         model_answer="""
-            Title: "The model may beat always saying 'on time', but 80 flights cannot show it". It was right
-            on 69 of 80 flights, about 86%, where always saying "on time" is right on 64, or 80%. With so few
-            flights, anything from about 79% to 94% is compatible with the test, and the lead is only five
-            flights. Before relying on it, we should compare the two flight by flight on a much larger
-            sample, and count the late flights that it catches.
+            Title: "We need more flights to evaluate the model". It classified 69 of 80 flights correctly, or 86%.
+            Always predicting "on time" is correct for 64 flights, or 80%, so the difference is only five flights.
+            Accuracies from 77% to 92% are compatible with this test (Wilson's interval). Before we use the model,
+            we should make a paired comparison on a much larger sample, and count the late flights that it detects.
         """,
         guide=[
             "Gives a title that is a claim, in plain words, and no stronger than the evidence.",
             "Compares the result with the baseline of 80%.",
-            "Gives an interval, or says what so small a test cannot show.",
+            "Gives an interval, or says what this small test cannot show.",
         ],
         points=3,
     ),
@@ -267,24 +275,24 @@ EXERCISES = [
         only="handout",
         title="A very narrow interval",
         statement="""
-            In an invented project, a model of bearing failures is tested on 50,000 bearings from one factory,
-            in one winter. With an assumed price for each failure, it saves 12.0% of the maintenance cost
-            (95% interval: 11.6% to 12.4%). The last slide says: "We are 95% sure to save at least 11.6% in
-            all our factories next year." Explain what the interval covers, name two doubts that it leaves
-            out, and say what the talk should show or recommend instead.
+            In an invented project, a model of bearing failures is tested on 50000 bearings from one factory, in one
+            winter. With an assumed price for each failure, it saves 12.0% of the maintenance cost (95% interval:
+            11.6% to 12.4%). The last slide says: "We are 95% sure to save at least 11.6% in all our factories next
+            year." Explain what the interval includes. Name two sources of uncertainty that it does not include, and
+            say what the talk should show or recommend instead.
         """,
-        hint="Which doubts would shrink with more bearings from that factory and winter, and which would not?",
+        hint="Which uncertainties would decrease with more bearings from that factory and winter?",
         model_answer="""
-            The interval covers only the luck of which bearings were tested, so it speaks for that factory,
-            that season and that price. Other factories and seasons may differ, and the price may be wrong;
-            more rows of the same kind would reveal neither. The slide should limit its claim to the
-            conditions tested, show the range of prices over which the model still pays, and recommend a
-            trial in another factory and season.
+            The interval includes only the random choice of the tested bearings, so it applies to that factory, that
+            season and that price. Other factories and seasons may differ, and the price may be wrong. More rows
+            from the same source would not reveal these problems. The slide should limit its claim to the conditions
+            tested, show the range of prices for which the model still saves money, and recommend a trial in another
+            factory and season.
         """,
         guide=[
             "Says that the interval covers only the sampling of rows like those tested.",
-            "Names two doubts outside it: other factories, other periods, or the assumed price.",
-            "Proposes a fitting remedy, such as a sensitivity analysis or a trial elsewhere.",
+            "Names two other sources of uncertainty: other factories, other periods, or the assumed price.",
+            "Proposes a suitable action, such as a sensitivity analysis or a trial elsewhere.",
         ],
         points=3,
     ),

@@ -23,23 +23,23 @@ def draw_balanced(rng: RandomState) -> Data:
     )
 
 
-def precision_in_use(data: Data, share: float) -> float:
-    true, false = share * data.true_alarms, (1 - share) * data.false_alarms
+def precision_in_use(data: Data, proportion: float) -> float:
+    true, false = proportion * data.true_alarms, (1 - proportion) * data.false_alarms
     return true / (true + false)
 
 
 def precision_working(data: Data) -> Document:
-    found, rate, share = data.true_alarms / 200, data.false_alarms / 200, data.real_share
-    true, false = decimal(share * found, 5), decimal((1 - share) * rate, 5)
+    found, rate, proportion = data.true_alarms / 200, data.false_alarms / 200, data.real_share
+    true, false = decimal(proportion * found, 5), decimal((1 - proportion) * rate, 5)
     return document(
-        Step("Step 1. The two rates that do not depend on the class shares"),
+        Step("Step 1. Compute the two rates that do not depend on the class proportions"),
         Formula(rf"\text{{TPR}} = \frac{{{data.true_alarms}}}{{200}} = {found}"),
         Formula(rf"\text{{FPR}} = \frac{{{data.false_alarms}}}{{200}} = {rate}"),
-        Step("Step 2. The shares of all real welds that raise a true and a false alarm"),
-        Formula(rf"{share} \cdot {found} = {true}"),
-        Formula(rf"{decimal(1 - share)} \cdot {rate} = {false}"),
-        Step("Step 3. The share of the alarms that are true"),
-        Formula(rf"\frac{{{true}}}{{{true} + {false}}} = {decimal(precision_in_use(data, share))}"),
+        Step("Step 2. Compute the proportions of all real welds that cause a true alarm and a false alarm"),
+        Formula(rf"{proportion} \cdot {found} = {true}"),
+        Formula(rf"{decimal(1 - proportion)} \cdot {rate} = {false}"),
+        Step("Step 3. Compute the proportion of the alarms that are true"),
+        Formula(rf"\frac{{{true}}}{{{true} + {false}}} = {decimal(precision_in_use(data, proportion))}"),
     )
 
 
@@ -63,11 +63,11 @@ def marks_working(data: Data) -> Document:
     products = data.table["weight"] * data.table["level"]
     presentation, final = map(decimal, marks(data).values())
     return document(
-        Step("Step 1. Add up weight times level"),
+        Step("Step 1. Add the products weight × level"),
         Formula(f"{' + '.join(map(str, products))} = {products.sum()}"),
-        Step("Step 2. Level 3 throughout would give 300, and a mark of 10"),
+        Step("Step 2. Convert the sum to a mark: the maximum, 300, corresponds to 10"),
         Formula(rf"10 \cdot \frac{{{products.sum()}}}{{300}} = {presentation}"),
-        Step("Step 3. Average it with the report"),
+        Step("Step 3. Compute the mean of the two marks"),
         Formula(rf"\frac{{{presentation} + {data.report}}}{{2}} = {final}"),
     )
 
@@ -110,14 +110,15 @@ def claim_working(data: Data) -> Document:
     gain, margin = decimal((low + high) / 2), decimal((high - low) / 2)
     variance = decimal((won + lost) / n - ((won - lost) / n) ** 2)
     return document(
-        Step("Step 1. The mean gain"),
+        Step("Step 1. Compute the mean gain"),
         Formula(rf"\frac{{{won} - {lost}}}{{{n}}} = {gain}"),
-        Step("Step 2. Its variance: the mean of the squares, less the square of the mean"),
+        Step("Step 2. Compute the variance: the mean square minus the squared mean"),
         Formula(rf"\frac{{{won} + {lost}}}{{{n}}} - ({gain})^2 = {variance}"),
         Step("Step 3. Add and subtract 1.96 standard errors"),
         Formula(rf"{gain} \pm 1.96 \sqrt{{\frac{{{variance}}}{{{n}}}}} = {gain} \pm {margin}"),
-        Step("Step 4. See whether the interval contains 0"),
-        Text("It goes from {} to {}. {}", decimal(low), decimal(high), claim(data)["claim"]),
+        Step("Step 4. Check whether the interval contains 0"),
+        Text("The interval is from {low} to {high}.", low=decimal(low), high=decimal(high)),
+        Text(str(claim(data)["claim"])),
     )
 
 
@@ -162,25 +163,26 @@ def on_the_dropped_rows(data: Data) -> dict[str, float]:
 EXERCISES = [
     ByHand(
         name="precision_in_use",
-        title="Correct the claim from the slide",
+        title="Precision in real use",
         statement="""
-            An invented project tests a detector of faulty welds on 200 faulty and 200 sound ones. It flags
-            `data.true_alarms` of the faulty and `data.false_alarms` of the sound. In the factory, the share
-            of faulty welds is only `data.real_share`. What precision, from 0 to 1, should the factory expect?
+            An invented project tests a detector of faulty welds on 200 faulty welds and 200 good welds. It raises
+            an alarm for `data.true_alarms` of the faulty welds and `data.false_alarms` of the good welds. In the
+            factory, the proportion of faulty welds is only `data.real_share`. What precision, from 0 to 1, should
+            the factory expect?
         """,
-        hint="The sensitivity and the false positive rate carry over. Weight each by its class's real share.",
+        hint="The TPR and the FPR do not change. Multiply each by the real proportion of its class.",
         generate=draw_balanced,
         solution=lambda data: precision_in_use(data, data.real_share),
         working=precision_working,
         form=Number(decimals=3),
         mistakes={
-            "This is the precision on the balanced test. Weight each class by its share in the factory.": (
+            "This is the precision on the balanced test. Use the proportions of the classes in the factory.": (
                 lambda data: precision_in_use(data, 0.5)
             ),
-            "This is the share of all welds that raise a true alarm. Divide by the share that raise any.": (
+            "This is the probability of a true alarm. Divide it by the probability of any alarm.": (
                 lambda data: data.real_share * data.true_alarms / 200
             ),
-            "False alarms come only from sound welds: multiply their rate by the share that is sound.": (
+            "False alarms come only from good welds. Multiply their rate by the proportion of good welds.": (
                 lambda data: precision_in_use(data, data.real_share / (1 + data.real_share))
             ),
         },
@@ -191,18 +193,18 @@ EXERCISES = [
         statement="""
             The table gives an invented student's levels, from 0 to 3, in the presentation's rubric, with the
             weights in per cent. The report's mark is `data.report`. Give the marks from 0 to 10 for the
-            `"presentation"`, and the `"final"` one, in which the two parts weigh the same.
+            `"presentation"`, and the `"final"` mark, in which the two parts have the same weight.
         """,
-        hint="A criterion earns its weight times its level over 3. The points add up to at most 100.",
+        hint="A criterion earns its weight times its level, divided by 3. The maximum total is 100.",
         generate=draw_levels,
         solution=marks,
         working=marks_working,
         form=Record({"presentation": Number(decimals=2), "final": Number(decimals=2)}),
         mistakes={
-            "This gives every criterion the same weight. Multiply each level by its own.": (
+            "This gives every criterion the same weight. Multiply each level by its weight.": (
                 lambda data: marks(data, weighted=False)
             ),
-            "There are four levels, but the top one is 3: divide by 3, not by 4.": (
+            "There are four levels, but the highest is 3. Divide by 3, not by 4.": (
                 lambda data: marks(data, top=4)
             ),
         },
@@ -210,11 +212,11 @@ EXERCISES = [
     ByHand(
         name="supported_claim",
         only="practice",
-        title="Which claim does the test support?",
+        title="The claim that a test supports",
         statement="""
             An invented project compares its model with a baseline on the same `data.rows` test rows. Only the
-            model is right on `data.only_model` of them, and only the baseline on `data.only_baseline`. On each
-            row the model's gain is therefore +1, 0 or −1. Give the `"low"` and `"high"` ends of the 95% interval
+            model is correct on `data.only_model` of them, and only the baseline on `data.only_baseline`. On each
+            row the model's gain is therefore +1, 0 or −1. Give the `"low"` and `"high"` limits of the 95% interval
             for the mean gain, with 1.96 standard errors and the divisor $n$ in the variance. Then choose the
             `"claim"` that the interval supports.
         """,
@@ -228,13 +230,11 @@ EXERCISES = [
                 "high": Number(decimals=3),
                 "claim": Choice(
                     {
-                        BETTER: marked("To claim a gain, the whole interval must lie above 0."),
-                        WORSE: marked("To claim a loss, the whole interval must lie below 0."),
-                        UNKNOWN: marked(
-                            "The interval does not contain 0, so the test does show a difference."
-                        ),
+                        BETTER: marked("To claim a gain, the whole interval must be above 0."),
+                        WORSE: marked("To claim a loss, the whole interval must be below 0."),
+                        UNKNOWN: marked("The interval does not contain 0, so the test shows a difference."),
                         EQUAL: marked(
-                            "No interval shows equality: it always contains differences other than 0."
+                            "An interval cannot show equality, because it also contains values other than 0."
                         ),
                     }
                 ),
@@ -251,48 +251,49 @@ EXERCISES = [
     ),
     Analyse(
         name="placebo_year",
-        title="Did the overhaul work?",
+        title="A placebo test",
         statement="""
-            `data.fleet` holds the **simulated** faults of 80 aircraft in three years. Those with 15 or more
-            in `year_2` were overhauled at the end of that year, and a project credits the overhaul with
-            their mean fall in faults from `year_2` to `year_3`. Compute that `"claimed"` fall.
+            `data.fleet` holds the **simulated** faults of 80 aircraft in three years. The aircraft with 15 or more
+            faults in `year_2` had an overhaul (a complete maintenance) at the end of that year. A project says that
+            the overhaul caused their mean decrease in faults from `year_2` to `year_3`. Compute this `"claimed"`
+            decrease.
 
-            Then compute the `"placebo"` fall: run the same analysis, choice of aircraft included, one year
-            earlier, when nothing was overhauled. Count a fall as positive.
+            Then compute the `"placebo"` decrease. Repeat the whole analysis one year earlier, when there was no
+            overhaul, including the selection of the aircraft. Give a decrease as a positive number.
         """,
-        hint="The placebo group is chosen by `year_1`. If it falls about as much, what has the overhaul shown?",
+        hint="Select the placebo group by `year_1`. If its decrease is similar, is there evidence for the overhaul?",
         generate=draw_fleet,
         solution=analyse_overhaul,
         form=Record({"claimed": Number(decimals=2), "placebo": Number(decimals=2)}),
         mistakes={
-            "The placebo must repeat the selection too: choose its aircraft by `year_1`.": (
+            "The placebo test must also repeat the selection. Select its aircraft by `year_1`.": (
                 lambda data: with_placebo(data, data.fleet[data.fleet["year_2"] >= 15])
             ),
             "The whole fleet does not regress to the mean. Take only the worst aircraft of `year_1`.": (
                 lambda data: with_placebo(data, data.fleet)
             ),
-            "The signs are reversed: a fall is the earlier year less the later one.": (
+            "The signs are reversed. A decrease is the earlier year minus the later year.": (
                 each_part(analyse_overhaul, np.negative)
             ),
         },
     ),
     Analyse(
         name="easy_cases",
-        title="A footnote about ambiguous rows",
+        title="Removing difficult test rows",
         statement="""
             An invented project fits `NaiveBayes()`, from `dmlib.classification`, to predict `Status` from
             the other columns of `data.train`, your sample of the loans. A footnote says that "ambiguous"
-            rows of `data.test` were removed: it kept only those whose larger posterior is at least 0.8.
+            rows of `data.test` were removed. The project kept only the rows whose larger posterior is at least 0.8.
 
-            Measure the flaw. Give, from 0 to 1, the `"claimed"` accuracy on the rows that were kept, the
-            share of the test rows that was `"kept"`, and the `"honest"` accuracy on all the test rows.
+            Measure the effect of this flaw. Give, from 0 to 1, the `"claimed"` accuracy on the rows that were kept,
+            the proportion of the test rows that was `"kept"`, and the `"honest"` accuracy on all the test rows.
         """,
         hint="`predict_proba(X).max(axis=1)` is each row's larger posterior.",
         generate=draw_applications,
         solution=analyse_easy_cases,
         form=Record({name: Number(decimals=3) for name in ["claimed", "kept", "honest"]}),
         mistakes={
-            "Your honest accuracy is that of the removed rows alone. Use all the test rows.": on_the_dropped_rows,
+            "Your third value is the accuracy on the removed rows only. Use all the test rows.": on_the_dropped_rows,
             **measured_on_training_rows(analyse_easy_cases),
         },
     ),
@@ -302,16 +303,16 @@ EXERCISES = [
         title="An objection in three parts",
         statement="""
             An invented project clusters a shop's customers by their spending and their number of visits. It
-            concludes: "The three segments differ in spending with p < 0.001, which proves that there are
-            three types of customer." Write an objection: what may be wrong, which way it pushes the result,
-            and a check that would settle it.
+            concludes: "The three segments differ in spending with p < 0.001, which proves that there are three
+            types of customer." Write an objection: what may be wrong, in which direction it would change the
+            result, and a check that would decide the question.
         """,
-        hint="What would the same procedure report for one shapeless cloud of customers?",
+        hint="What would the same procedure report for customers with no groups?",
         model_answer="""
-            The segments were built to differ in spending, and are then tested on spending, so the analysis
-            is circular. That makes the p-value far too small: it would be tiny even if the customers formed
-            one continuous cloud. Run the same clustering and test on simulated twins with a single cloud,
-            and see whether the real result stands out among them.
+            The segments were created from the spending, and are then tested on spending, so the analysis is
+            circular. This makes the p-value much too small. It would be very small even if there were no groups of
+            customers. Repeat the clustering and the test on simulated twins, which have no groups. Then check
+            whether the real result is more extreme than theirs.
         """,
         guide=[
             "Says that the test uses an attribute from which the clusters were made.",
@@ -325,20 +326,22 @@ EXERCISES = [
         only="handout",
         title="The extra class",
         statement="""
-            In an invented project, the 30 students with the lowest marks in the first test, out of 300, got
-            an extra class. In the second test their mean rose by 1.5, while that of the other 270 did not
-            rise. The project concludes that the class works, "as the control group shows". Write an
-            objection: what may be wrong, which way it pushes the result, and a check that would settle it.
+            In an invented project, the 30 students with the lowest marks in the first test, out of 300, got an
+            extra class. In the second test their mean increased by 1.5, and the mean of the other 270 did not
+            increase. The project concludes that the class works, "as the control group shows". Write an objection:
+            what may be wrong, in which direction it would change the result, and a check that would decide the
+            question.
         """,
         hint="How were the two groups chosen? What would the 30 have scored with no extra class?",
         model_answer="""
-            The 30 were chosen for an extreme mark, which is partly bad luck, so they would tend to rise with
-            no help: regression to the mean. The other 270 were not chosen in that way, so they are no
-            control, and the comparison overstates the effect. Draw lots among the weakest students and
-            compare the two halves, or measure how much the lowest 30 rose in a year with no extra class.
+            The 30 were chosen for an extreme mark, which is partly random. Their marks would tend to increase
+            without any help, by regression to the mean. The other 270 were not chosen in that way, so they are not
+            a control group, and the comparison exaggerates the effect. Give the class to a random half of the
+            weakest students, and compare the halves. Alternatively, measure the increase of the lowest 30 in a year
+            with no extra class.
         """,
         guide=[
-            "Explains that a group chosen for its low marks tends to rise by itself.",
+            "Explains that a group chosen for its low marks tends to improve without any help.",
             "Says that the other students are not comparable, so the effect is overstated.",
             "Proposes a random control among the weakest, or a placebo test on a year without the class.",
         ],

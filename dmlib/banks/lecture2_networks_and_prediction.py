@@ -65,7 +65,7 @@ def network_errors(step: Backpropagation, factor: Any = 1) -> dict[str, float]:
     return {"err5": step.errors[1].item(), "err3": third, "err4": fourth}
 
 
-def without_hidden_slopes(data: Data) -> dict[str, float]:
+def without_hidden_derivatives(data: Data) -> dict[str, float]:
     step = network_step(data)
     return network_errors(step, 1 / (step.outputs[1] * (1 - step.outputs[1])))
 
@@ -79,7 +79,7 @@ def draw_springs(rng: RandomState) -> Data:
     load = np.sort(rng.choice(np.arange(1, 11), 5, replace=False))
     require(load.sum() % 5 == 0)
     length = rng.randint(8, 20) + rng.randint(2, 5) * load + rng.randint(-3, 4, 5)
-    length[rng.randint(5)] -= length.sum() % 5  # whole means keep the arithmetic short
+    length[rng.randint(5)] -= length.sum() % 5  # integer means make the arithmetic short
     return Data(table=pd.DataFrame({"load": load, "length": length}))
 
 
@@ -90,12 +90,16 @@ def spring_model(data: Data) -> LinearRegression:
 def spring_working(data: Data) -> Document:
     (mean_x, mean_y), model = data.table.mean().astype(int), spring_model(data)
     dx, dy = (data.table - [mean_x, mean_y]).to_numpy().T
-    headings = [Text(r"$x - \bar{x}$"), Text(r"$y - \bar{y}$"), "product", Text(r"$(x - \bar{x})^2$")]
+    headings = [Text(r"$x - \bar{x}$"), Text(r"$y - \bar{y}$"), Text("product"), Text(r"$(x - \bar{x})^2$")]
     slope = rf"\frac{{{dx @ dy}}}{{{dx @ dx}}}"
     return document(
-        Text("The mean load is {}, and the mean length is {}. Subtract them from each row.", mean_x, mean_y),
+        Text(
+            "The mean load is {load}, and the mean length is {length}. Subtract them from each row.",
+            load=mean_x,
+            length=mean_y,
+        ),
         Table(headings, np.column_stack([dx, dy, dx * dy, dx**2]).tolist()),
-        Text("The slope is the sum of the products over the sum of the squares."),
+        Text("The slope is the sum of the products divided by the sum of the squares."),
         Formula(rf"w = {slope} = {decimal(model.coef_[0])}"),
         Formula(rf"b = {mean_y} - {slope} \cdot {mean_x} = {decimal(model.intercept_)}"),
     )
@@ -107,11 +111,11 @@ def line_with_slope(data: Data, slope: Any) -> dict[str, float]:
     return {"w": slope(x, y), "b": y.mean() - slope(x, y) * x.mean()}
 
 
-def draw_flats(rng: RandomState) -> Data:
+def draw_apartments(rng: RandomState) -> Data:
     area = np.sort(rng.choice(np.arange(40, 125, 5), 7, replace=False))
     table = pd.DataFrame({"area": area, "rent": 50 * (area // 2 + rng.randint(-6, 7, 7))}, range(1, 8))
     new = rng.randint(55, 110)
-    require(new % 5)  # no flat is at distance 0, and no two are equally far
+    require(new % 5)  # no apartment is at distance 0, and no two are equally far
     return Data(table=table, area=new)
 
 
@@ -123,7 +127,7 @@ def rent(data: Data, **options: Any) -> float:
     return rent_model(data, **options).predict(pd.DataFrame({"area": [data.area]}))[0]
 
 
-def favouring_the_far(data: Data) -> float:
+def weighted_by_distance(data: Data) -> float:
     near = rent_model(data).neighbours(pd.DataFrame({"area": [data.area]}))
     return np.average(data.table["rent"][near.index], weights=near["distance"])
 
@@ -147,7 +151,10 @@ def linearised(data: Data) -> tuple[np.ndarray, ...]:
 def growth_working(data: Data) -> Document:
     fit = fit_curve(growth, data.table["t"], data.table["size"], [data.start])
     require(np.isclose(fit.guesses[1].parameters[0], data.start + linearised(data)[2]))
-    return document(Text(r"The slope of $\beta^t$ is $t\,\beta^{t-1}$. The answer is guess 1."), explain(fit))
+    return document(
+        Text(r"The derivative of $\beta^t$ is $t\,\beta^{t-1}$. The answer is in row 1 of the last table."),
+        explain(fit),
+    )
 
 
 def hidden_errors(outputs: list[float], weights: list[list[float]], errors: list[float]) -> list[float]:
@@ -167,7 +174,7 @@ def draw_layer(rng: RandomState) -> tuple[Any, ...]:
 
 
 def r_squared(y: list[float], predicted: list[float]) -> float:
-    """The share of the mean's squared error that the predictions remove."""
+    """The coefficient of determination: 1 minus the SSE divided by the total sum of squares."""
     actual = np.array(y)
     return 1 - ((actual - predicted) ** 2).sum() / ((actual - actual.mean()) ** 2).sum()
 
@@ -189,8 +196,8 @@ def weigh_penguins(data: Data) -> dict[str, float]:
 
     columns = ["flipper_length_mm", "bill_length_mm", "bill_depth_mm"]
     model = LinearRegression().fit(data.train[columns], data.train["body_mass_g"])
-    guesses = {"baseline": data.train["body_mass_g"].mean(), "plane": model.predict(data.test[columns])}
-    return {name: ((data.test["body_mass_g"] - guess) ** 2).mean() ** 0.5 for name, guess in guesses.items()}
+    predictions = {"baseline": data.train["body_mass_g"].mean(), "plane": model.predict(data.test[columns])}
+    return {name: ((data.test["body_mass_g"] - p) ** 2).mean() ** 0.5 for name, p in predictions.items()}
 
 
 def draw_sexes(rng: RandomState) -> Data:
@@ -213,13 +220,14 @@ def train_a_network(data: Data) -> dict[str, float]:
 EXERCISES = [
     ByHand(
         name="one_neuron",
-        title="One neuron learns one row",
+        title="One step for one neuron",
         statement="""
-            A logistic neuron has the weights `data.weights` and the bias `data.bias`. It is shown the row `data.x`,
+            A logistic neuron has the weights `data.weights` and the bias `data.bias`. It receives the row `data.x`,
             whose target is `data.target`. Find its `"output"`, and its two `"weights"` after one step of the
-            lecture's rule (squared error) at the learning rate `data.rate`. Keep four decimals as you work.
+            lecture's rule, with the squared error and the learning rate `data.rate`. Keep four decimals in your
+            calculations.
         """,
-        hint=r"$\text{Err} = O(1 - O)(T - O)$, and each weight grows by the rate × Err × its own input.",
+        hint=r"$\text{Err} = O(1 - O)(T - O)$, and the change of each weight is the rate × Err × its input.",
         generate=draw_neuron,
         solution=neuron_result,
         working=lambda data: explain(neuron_step(data)),
@@ -227,35 +235,37 @@ EXERCISES = [
         labels=["output", "first weight", "second weight"],
         mistakes={
             "The bias is missing from the net input.": lambda data: neuron_result(data, bias=0),
-            "The error lacks the factor $O(1 - O)$.": lambda data: neuron_result(data, loss="log_loss"),
-            "The weights moved the wrong way: use $T - O$, and add the change.": (
+            "The factor $O(1 - O)$ is missing from the error.": lambda data: neuron_result(
+                data, loss="log_loss"
+            ),
+            "The changes have the wrong sign. Use $T - O$, and add the change.": (
                 lambda data: neuron_result(data, -1)
             ),
             "Multiply each change by the learning rate.": lambda data: neuron_result(data, rate=1),
-            "Multiply each weight's change by the input that it carries.": without_the_inputs,
+            "Multiply the change of each weight by its input.": without_the_inputs,
         },
     ),
     ByHand(
         name="errors_backwards",
-        title="Send the error back",
+        title="The errors of a network",
         statement=r"""
-            Inputs 1 and 2 feed the logistic neurons 3 and 4, which feed the logistic output 5. The tables give the
-            weights into each neuron, and its bias. For the row `data.x` with target `data.target`, find
-            $\text{Err}_5$, $\text{Err}_3$ and $\text{Err}_4$ by the lecture's rule (squared error). The learning
-            rate is 1. Keep five decimals as you work.
+            Inputs 1 and 2 are connected to the logistic neurons 3 and 4, which are connected to the logistic output
+            5. The tables give the weights into each neuron, and its bias. For the row `data.x` with target
+            `data.target`, find $\text{Err}_5$, $\text{Err}_3$ and $\text{Err}_4$ by the lecture's rule (squared
+            error). The learning rate is 1. Keep five decimals in your calculations.
         """,
-        hint=r"Go forwards to $O_5$ first. Then $\text{Err}_3 = O_3 (1 - O_3)\,\text{Err}_5\,w_{35}$.",
+        hint=r"First do the forward pass, to find $O_5$. Then $\text{Err}_3 = O_3 (1 - O_3)\,\text{Err}_5\,w_{35}$.",
         generate=draw_network,
         solution=lambda data: network_errors(network_step(data)),
         working=lambda data: explain(network_step(data)),
         form=Record(dict.fromkeys(["err5", "err3", "err4"], Number(decimals=4))),
         labels=["Err₅", "Err₃", "Err₄"],
         mistakes={
-            "The output's error lacks the factor $O_5(1 - O_5)$.": (
+            "The factor $O_5(1 - O_5)$ is missing from the output's error.": (
                 lambda data: network_errors(network_step(data, "log_loss"))
             ),
-            "Each hidden error needs its own factor $O_j(1 - O_j)$.": without_hidden_slopes,
-            "The hidden errors use weights that were already updated: use the old ones.": with_new_weights,
+            "Each hidden error needs its own factor $O_j(1 - O_j)$.": without_hidden_derivatives,
+            "The hidden errors use weights that were already updated. Use the old weights.": with_new_weights,
             "The signs are reversed: the output's error uses $T - O$.": (
                 lambda data: {name: -err for name, err in network_errors(network_step(data)).items()}
             ),
@@ -265,9 +275,9 @@ EXERCISES = [
         name="spring_line",
         title="The least-squares line",
         statement="""
-            An invented spring was measured under five loads (in newtons; lengths in cm). Find the slope `"w"` and
-            the intercept `"b"` of the least-squares line that predicts `length` from `load`. Do not round the
-            slope before you find the intercept.
+            An invented spring was measured under five loads. The loads are in newtons, and the lengths are in cm.
+            Find the slope `"w"` and the intercept `"b"` of the least-squares line that predicts `length` from
+            `load`. Do not round the slope before you find the intercept.
         """,
         hint="Both means are whole numbers. Subtract them first.",
         generate=draw_springs,
@@ -275,10 +285,10 @@ EXERCISES = [
         working=spring_working,
         form=Record({"w": Number(decimals=2), "b": Number(decimals=2)}),
         mistakes={
-            "The slope's sums need the deviations from the means, not the raw values.": (
+            "The sums use the original values. Subtract the means first.": (
                 lambda data: line_with_slope(data, lambda x, y: (x @ y) / (x @ x))
             ),
-            "The slope divides by the squared deviations of the load, not of the length.": (
+            "Divide by the squared deviations of the load, not by those of the length.": (
                 lambda data: line_with_slope(data, lambda x, y: np.cov(x, y)[0, 1] / y.var(ddof=1))
             ),
             "This slope joins the first and last points. Least squares uses all five.": (
@@ -288,40 +298,41 @@ EXERCISES = [
     ),
     ByHand(
         name="weighted_rent",
-        title="A rent from the neighbours",
+        title="Weighted kNN regression",
         statement="""
-            The table lists invented flats, with their area in m² and their monthly rent in reais. Predict the rent
-            of a flat of area `data.area` by kNN regression with $k = 3$, giving each neighbour the weight
-            1/distance. Keep the weights as fractions until the end.
+            The table lists invented apartments, with their area in m² and their monthly rent in reais. Predict the
+            rent of an apartment with the area `data.area` by kNN regression with $k = 3$, giving each neighbour the
+            weight 1/distance. Keep the weights as fractions until the end.
         """,
-        hint="Add up rent/distance over the three nearest, and divide by the sum of 1/distance.",
-        generate=draw_flats,
+        hint="Add rent/distance for the three nearest apartments, and divide by the sum of 1/distance.",
+        generate=draw_apartments,
         solution=rent,
         working=lambda data: explain(rent_model(data), [data.area]),
         form=Number(significant=4),
         mistakes={
-            "This is the plain mean: weight each rent by 1/distance.": (
+            "This is the unweighted mean. Give each rent the weight 1/distance.": (
                 lambda data: rent(data, weights="uniform")
             ),
-            "This weights by the distance, which favours the furthest: use 1/distance.": favouring_the_far,
-            "This averages all seven flats: keep the three nearest.": lambda data: rent(data, k=7),
+            "This uses the distance as the weight. Use 1/distance.": weighted_by_distance,
+            "This uses all seven apartments. Use only the three nearest.": lambda data: rent(data, k=7),
         },
     ),
     ByHand(
         name="gauss_newton_step",
         title="One step of Gauss-Newton",
         statement=r"""
-            An invented culture of bacteria is modelled by $f(t) = \beta^t$, where `size` is relative to day 0.
-            Starting from $\beta$ = `data.start`, take one full Gauss-Newton step. What is the new $\beta$?
+            An invented culture of bacteria is modelled by $f(t) = \beta^t$, where $t$ is the day. Its `size` is
+            relative to the size on day 0. Starting from $\beta$ = `data.start`, take one full Gauss-Newton step.
+            What is the new $\beta$?
         """,
-        hint=r"The slopes are $J = t\,\beta^{t-1}$. With one parameter, $\delta = \sum J r / \sum J^2$.",
+        hint=r"The derivatives are $J = t\,\beta^{t-1}$. With one parameter, $\delta = \sum J r / \sum J^2$.",
         generate=draw_growth,
         solution=lambda data: data.start + linearised(data)[2],
         working=growth_working,
         form=Number(decimals=3),
         mistakes={
-            r"This is the step $\delta$: add it to the start.": lambda data: linearised(data)[2],
-            "The step went the wrong way: a residual is the observed value minus the curve.": (
+            r"This is the step $\delta$. Add it to the initial value.": lambda data: linearised(data)[2],
+            "The step has the wrong sign. A residual is the observed value minus the predicted value.": (
                 lambda data: data.start - linearised(data)[2]
             ),
             r"Divide $\sum J r$ by $\sum J^2$ before adding it.": (
@@ -334,19 +345,20 @@ EXERCISES = [
         only="practice",
         title="The backward pass",
         statement="""
-            `outputs[j]` is the output of hidden logistic neuron $j$, `errors[k]` the Err of neuron $k$ in the next
-            layer, and `weights[j][k]` the weight from $j$ to $k$. Return the Err of each hidden neuron, in order.
+            `outputs[j]` is the output of hidden logistic neuron $j$. `errors[k]` is the Err of neuron $k$ in the
+            next layer, and `weights[j][k]` is the weight from $j$ to $k$. Return the Err of each hidden neuron, in
+            order.
         """,
-        hint="For each hidden neuron, add up weight × error over the next layer, and multiply by the logistic slope.",
+        hint="For each hidden neuron, add the products weight × error, and multiply the sum by $O_j(1 - O_j)$.",
         generate=draw_layer,
         solution=hidden_errors,
         form=ListOf(Number(decimals=4)),
         mistakes={
             "The factor $O_j(1 - O_j)$ is missing.": lambda o, w, errors: np.dot(w, errors),
-            "Multiply each error by the weight that leads to it.": (
+            "Multiply each error by the weight from the hidden neuron.": (
                 lambda o, w, errors: hidden_errors(o, np.ones_like(w).tolist(), errors)
             ),
-            "This uses only the first neuron of the next layer: add up over all of them.": (
+            "This uses only the first neuron of the next layer. Add the terms of all its neurons.": (
                 lambda o, w, errors: hidden_errors(o, [row[:1] for row in w], errors[:1])
             ),
         },
@@ -354,17 +366,19 @@ EXERCISES = [
     Implement(
         name="r_squared",
         only="handout",
-        title="Better than the mean?",
+        title="The coefficient of determination",
         statement="""
             Return the coefficient of determination $R^2$ of the predictions, against the baseline that always
-            predicts the mean of `y`. It is negative when they do worse than that baseline.
+            predicts the mean of `y`. It is negative when the predictions are worse than that baseline.
         """,
         hint="You need two sums of squares: of the residuals, and of the deviations of `y` from its mean.",
         generate=draw_predictions,
         solution=r_squared,
         form=Number(decimals=4),
         mistakes={
-            "This is the share of the error that remains: take it from 1.": lambda y, p: 1 - r_squared(y, p),
+            "This is the proportion of the error that remains. Subtract it from 1.": lambda y, p: (
+                1 - r_squared(y, p)
+            ),
             "The baseline's error comes from `y`, not from the predictions.": lambda y, p: r_squared(p, y),
             "The squared correlation equals $R^2$ only for a least-squares fit on its own training rows.": (
                 lambda y, p: np.corrcoef(y, p)[0, 1] ** 2
@@ -373,35 +387,35 @@ EXERCISES = [
     ),
     Analyse(
         name="weigh_penguins",
-        title="How far off, in grams?",
+        title="The RMSE of a regression",
         statement="""
             `data.train` and `data.test` are your own samples of the Palmer penguins. Fit `LinearRegression`, from
             `dmlib.regression`, to predict `body_mass_g` from the other three columns of the training rows. Give two
-            RMSEs on the **test** rows, in grams: `"baseline"`, of always predicting the training rows' mean mass,
-            and `"plane"`, of your model.
+            RMSEs on the **test** rows, in grams. `"baseline"` is the RMSE of always predicting the mean mass of the
+            training rows. `"plane"` is the RMSE of your model.
         """,
         hint="Square the residuals, take their mean, and then the square root.",
         generate=draw_birds,
         solution=weigh_penguins,
         form=Record({"baseline": Number(decimals=1), "plane": Number(decimals=1)}),
         mistakes={
-            "These are mean squared errors: take the square root.": each_part(weigh_penguins, np.square),
+            "These are mean squared errors. Take the square root.": each_part(weigh_penguins, np.square),
             **measured_on_training_rows(weigh_penguins),
-            "The baseline uses the test rows' own mean: use the training rows' mean.": (
+            "The baseline uses the mean of the test rows. Use the mean of the training rows.": (
                 lambda data: weigh_penguins(data) | {"baseline": data.test["body_mass_g"].std(ddof=0)}
             ),
         },
     ),
     Analyse(
         name="train_a_network",
-        title="Train a network",
+        title="Training a network",
         statement="""
             Predict a penguin's `sex` from the two measurements in your sample. Fit a pipeline of scikit-learn's
             `StandardScaler` and `dmlib`'s `MLP` on `data.train`, keeping the order of its rows and columns. Use one
-            hidden layer of 4 neurons, 40 epochs and `random_state=0`, and leave the other settings alone. Give the
+            hidden layer of 4 neurons, 40 epochs and `random_state=0`, and keep the other default settings. Give the
             training `"loss"` after the last epoch, and the `"accuracy"` on `data.test`, from 0 to 1.
         """,
-        hint="`max_iter` counts epochs. The fitted `MLP` keeps the loss after each in `loss_curve_`.",
+        hint="`max_iter` is the number of epochs. The fitted `MLP` stores the loss after each epoch in `loss_curve_`.",
         generate=draw_sexes,
         solution=train_a_network,
         form=Record({"loss": Number(decimals=3), "accuracy": Number(decimals=3)}),
@@ -413,17 +427,17 @@ EXERCISES = [
     Explain(
         name="equal_weights",
         only="practice",
-        title="Why start at random?",
+        title="Random initial weights",
         statement="""
-            To make the results repeatable, a colleague starts every weight and bias of a network at 0.1. Whether
-            it has 2 hidden neurons or 50, it never learns XOR. Explain why, and give a better way to make the
-            results repeatable.
+            To make the results repeatable, a colleague starts every weight and bias of a network at 0.1. The
+            network does not learn XOR, with either 2 or 50 hidden neurons. Explain why, and give a better way to
+            make the results repeatable.
         """,
         hint="Compare the outputs of two hidden neurons, and then their errors.",
         model_answer="""
-            Hidden neurons with the same weights in and out give the same output and receive the same error, so
-            every step changes them alike and they stay identical. The layer then does the work of one neuron,
-            which draws one line, and XOR needs two. Start from small random weights, and fix the seed.
+            Hidden neurons with the same input and output weights have the same output and the same error. Every
+            step changes them in the same way, so they remain identical. The layer is then equivalent to one neuron,
+            which has a linear boundary, but XOR needs two lines. Start from small random weights, and fix the seed.
         """,
         guide=[
             "Says that the hidden neurons get the same updates and stay identical, so they act as one.",
@@ -433,18 +447,18 @@ EXERCISES = [
     Explain(
         name="heavier_aircraft",
         only="handout",
-        title="Outside the data",
+        title="Extrapolation",
         statement="""
             An airline predicts take-off distance from mass, using flights of 50 to 70 tonnes. A straight line and
             kNN regression have the same test RMSE. What will each predict for 90 tonnes, and how much does that
-            test RMSE say about those predictions?
+            test RMSE tell us about those predictions?
         """,
-        hint="Which flights are the neighbours of one of 90 tonnes? And of one of 900?",
+        hint="Which training flights are nearest to a flight of 90 tonnes? Which are nearest to one of 900 tonnes?",
         model_answer="""
-            kNN averages the heaviest flights that it has, so it predicts the distance for about 70 tonnes, which
-            is dangerously short. The line carries its trend on, which is right only if the relation stays straight.
-            The test flights also weighed 50 to 70 tonnes, so their RMSE says nothing about either prediction: that
-            takes heavier flights, or a curve whose form comes from physics.
+            kNN averages the heaviest training flights, so it predicts the distance for about 70 tonnes, which is
+            dangerously short. The line continues its trend, which is correct only if the relation remains linear.
+            The test flights also weighed 50 to 70 tonnes, so their RMSE does not measure the error of either
+            prediction. We would need heavier flights, or a curve whose form comes from physics.
         """,
         guide=[
             "Says that kNN stays at the level of the heaviest training flights, while the line extends its trend.",
