@@ -26,6 +26,7 @@ sphinx:
     paper: book/_ext
     practice: book/_ext
     source: book/_ext
+    glossary: book/_ext
   config:
     # In place of Jupyter Book's own list, whose sphinx_thebe raises a script error on every page.
     extensions:
@@ -46,6 +47,7 @@ sphinx:
     language: en
     locale_dirs: [book/_locale]
     templates_path: [book/_templates]
+      - glossary
     html_static_path: [book/_static]
     html_css_files: [course.css, practice.css, api.css]
     html_js_files: [fit.js]
