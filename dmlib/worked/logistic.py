@@ -8,6 +8,7 @@ import pandas as pd
 from dmlib.classification.linear import CODINGS, LeastSquaresClassifier, LinearClassifier
 from dmlib.classification.logistic import LogisticRegression
 from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, document, first_lines
+from dmlib.text.messages import message
 from dmlib.text.notation import decimal, significant
 from dmlib.worked.decisions import decision
 from dmlib.worked.dispatch import narrate_fit, narrate_prediction
@@ -130,9 +131,11 @@ def _coefficients(model: LogisticRegression) -> Iterator[Block]:
         table["odds ratio"] = np.exp(table["coefficient"])
     numbers = map(figures, table.to_numpy().T, [None] + [0] * (table.shape[1] - 1))
     columns = [["–" if text == "nan" else text for text in texts] for texts in numbers]
+    terms, others = [message("intercept"), *names_in_use(model)], model.classes_[1:]
     names = [
-        name if isinstance(name, str) else Text("{label}: {term}", label=name[0], term=name[1])
-        for name in table.index
+        term if len(others) == 1 else Text("{label}: {term}", label=label, term=term)
+        for label in others
+        for term in terms
     ]
     titles = {
         "coefficient": Text("coefficient"),
