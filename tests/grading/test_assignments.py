@@ -34,7 +34,7 @@ def test_every_lesson_can_be_assigned_solved_and_graded(lesson, tmp_path):
     (row,) = read_grades(tmp_path / "results")
     assert row["auto_points"] == row["auto_max"] != "0" and row["status"] == "unmarked"
     page = (tmp_path / "results" / "feedback" / "123.html").read_text(encoding="utf-8")
-    assert "Problems met" not in page and not re.search(r"<(code|mi)>[^<]*\\[a-z]{2}", page)  # no raw LaTeX
+    assert "Problems found" not in page and not re.search(r"<(code|mi)>[^<]*\\[a-z]{2}", page)  # no raw LaTeX
     for path in (solved, tmp_path / "handout.ipynb"):
         nbformat.validate(nbformat.read(path, 4))
 

@@ -70,7 +70,7 @@ def test_a_child_that_the_system_kills_is_run_again_next_time(room):
     with grading(room) as (_, student):
         student.kill()
     assert summary(read_grades(room.results), "add", "mean", "total") == [("1", "unmarked", "", "1", "")]
-    assert "may be this machine's fault" in room.said
+    assert "perhaps because of this machine" in room.said
     assert summary(room.grade(), "total") == [("1", "graded", "3")]
 
 

@@ -225,7 +225,7 @@ def test_what_cannot_be_graded_is_refused_before_anything_runs(room, tmp_path, c
         bomb.writestr("a.ipynb", "")
         bomb.infolist()[0].file_size = 5_000_000_000
     cut = saved(tmp_path / "cut.zip", "PK")
-    causes = {many: "more than 10,000 files", tmp_path / "bomb.zip": "more than 4 GB", cut: "cut short"}
+    causes = {many: "more than 10000 files", tmp_path / "bomb.zip": "more than 4 GB", cut: "interrupted"}
     for source, cause in (
         causes | {room.submissions: "no files", tmp_path / "nowhere": "No such file"}
     ).items():

@@ -162,7 +162,7 @@ def test_harmless_differences_cost_nothing(room, file):
 @pytest.mark.parametrize(
     ("file", "status", "cause"),
     [
-        ("cut.ipynb", "unreadable", "cut short"),
+        ("cut.ipynb", "unreadable", "incomplete"),
         ("print.pdf", "unreadable", "PDF"),
         ("empty.ipynb", "unreadable", "empty"),
         ("list.ipynb", "unreadable", "not a Jupyter notebook"),
@@ -185,7 +185,7 @@ def test_feedback_names_what_went_wrong(room):
     assert "This is the difference." in room.feedback("mistakes")
     assert "This repeats the list." in room.feedback("mistakes")
     assert "calls dmlib or scikit-learn" in room.feedback("uses_sklearn")
-    assert "SyntaxError" in room.feedback("syntax") and "Problems met" not in room.feedback("right")
+    assert "SyntaxError" in room.feedback("syntax") and "Problems found" not in room.feedback("right")
 
 
 def test_feedback_never_shows_hidden_inputs(room):

@@ -152,7 +152,7 @@ def test_check_shows_the_id_and_the_value_and_saves_both(room):
     assert f"For the id file, the answer read is {total(room, 'file')}." in texts(room.own_file)
     (output,) = room.own_file["cells"][place_of(room.own_file, "answer_add =")]["outputs"]
     assert output["data"][MEDIA_TYPE].items() >= {"student": "file", "value": total(room, "file")}.items()
-    assert "FileNotFoundError" in room.feedback("file") and "showed you was marked" in room.feedback("file")
+    assert "FileNotFoundError" in room.feedback("file") and "marked the value" in room.feedback("file")
 
 
 @pytest.mark.parametrize(
