@@ -44,10 +44,10 @@ sphinx:
       - paper
       - practice
       - source
+      - glossary
     language: en
     locale_dirs: [book/_locale]
     templates_path: [book/_templates]
-      - glossary
     html_static_path: [book/_static]
     html_css_files: [course.css, practice.css, api.css]
     html_js_files: [fit.js]
