@@ -59,7 +59,7 @@ class PCA(TransformerMixin, BaseEstimator):
         is_wide = rows.shape[1] > max(len(rows), MANY_COLUMNS)
         self.eigenvalues_, vectors = self._from_rows(centred) if is_wide else self._from_covariance(centred)
 
-        # Step 3. Keep the k eigenvectors with the largest eigenvalues.
+        # Step 3. Keep the k eigenvectors with the largest eigenvalues (the lesson calls this number q).
         proportions = self.eigenvalues_ / self.eigenvalues_.sum()
         k = self._how_many(proportions)
         self.n_components_ = k

@@ -39,7 +39,7 @@ def merged_row(D: np.ndarray, sizes: np.ndarray, a: int, b: int, linkage: str) -
         return np.maximum(D[a], D[b])
     if linkage == "average":
         row = (sizes[a] * D[a] + sizes[b] * D[b]) / (sizes[a] + sizes[b])
-    else:  # Ward's
+    else:  # Ward's: the lesson's height, sqrt(2 Delta), computed from the old heights instead of the centroids
         squares = (sizes[a] + sizes) * D[a] ** 2 + (sizes[b] + sizes) * D[b] ** 2 - sizes * D[a, b] ** 2
         row = np.sqrt(abs(squares) / (sizes[a] + sizes[b] + sizes))
     # The union is never nearer to a cluster than both of its parts. This keeps that true after rounding.
