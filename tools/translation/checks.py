@@ -69,7 +69,7 @@ def printed_numbers(cell: dict[str, Any]) -> Counter[str]:
 def misspelt(texts: Iterable[str]) -> set[str]:
     """The words that neither hunspell's Brazilian dictionary nor the course's own list has."""
     words = {
-        word for text in texts for word in re.findall(r"[a-zà-ú]{3,}", NOT_PORTUGUESE.sub(" ", text), re.I)
+        word for text in texts for word in re.findall(r"[a-zà-ü]{3,}", NOT_PORTUGUESE.sub(" ", text), re.I)
     }
     known = set(KNOWN_WORDS.read_text(encoding="utf-8").split())
     asked = "\n".join(sorted(word for word in words if word.lower() not in known))

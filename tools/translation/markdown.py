@@ -6,7 +6,7 @@ from collections.abc import Callable
 from tools.translation import Lookup
 from tools.translation.code import translate_code
 
-BREAK = r"\s*$|\s*(?:[-*]|\d+\.) |\s*(?:```|:::|\$\$|<!--|\|)|#+ |\s*</?(?:li|ol|div|figure|details|p|input|label)\b"
+BREAK = r">?\s*$|\s*(?:[-*]|\d+\.) |\s*(?:```|:::|\$\$|<!--|\|)|#+ |\s*</?(?:li|ol|div|figure|details|p|input|label)\b"
 BLOCK = re.compile(
     rf"""
     ^[ ]*```(?P<language>\w*|\{{raw\}}[ ]\w+)\n(?P<code>(?s:.*?))^[ ]*```$(?<!\}})
@@ -14,7 +14,7 @@ BLOCK = re.compile(
     | ^:(?:alt|caption):[ ](?P<option>.+)
     | ^[ ]*\$\$\n(?P<formula>(?s:.*?))\n[ ]*\$\$
     | ^<!--(?s:.*?)-->
-    | ^(?:```|:).*
+    | ^(?:```|:).* | ^>$
     | ^(?P<row>\|.*)
     | ^\#+[ ](?P<heading>.+)
     | ^[ ]*(?:(?:[-*]|\d+\.|>)[ ])?(?P<paragraph>\S.*(?:\n(?!{BREAK.replace(" ", "[ ]").replace("#", "[#]")}).+)*)

@@ -83,6 +83,19 @@ def _glossary(source: str, lookup: Lookup) -> str:
     return before + "".join(rows) + after
 
 
+def _by_cell(lookup: Lookup) -> Lookup:
+    """For tables of measurements, so that a new figure needs no new translation."""
+
+    def by_cell(text: str, line: str) -> str:
+        if not text.startswith("|"):
+            return lookup(text, line)
+        return " | ".join(translate_markdown(cell, lookup) for cell in text[2:-2].split(" | ")).join(
+            ["| ", " |"]
+        )
+
+    return by_cell
+
+
 def translate(page: str, lookup: Lookup) -> str:
     """The text of a page's translation. Its links are still those of the English page."""
     if page.endswith(".ipynb"):
@@ -90,6 +103,8 @@ def translate(page: str, lookup: Lookup) -> str:
     source = (ROOT / page).read_text(encoding="utf-8")
     if page in SETTINGS:
         return SETTING.sub(lambda line: line[1] + json.dumps(lookup(line[2], ""), ensure_ascii=False), source)
+    if page == "book/speed.md":
+        return translate_markdown(source, _by_cell(lookup))
     return (_glossary if page == "book/glossary.md" else translate_markdown)(source, lookup)
 
 
