@@ -79,6 +79,7 @@
     await window.MathJax?.startup?.promise;
     await document.fonts.ready;
     const article = document.querySelector("article");
+    if (!article) return; // the search page has none
     fitAll();
     new ResizeObserver(() => requestAnimationFrame(fitAll)).observe(article);
     article.dataset.fitted = "yes";
