@@ -321,6 +321,7 @@ EXERCISES = [
         solution=wear_answer,
         working=wear_working,
         form=Record({"threshold": Whole(), "gain": Number(decimals=3)}),
+        labels=["threshold", "Gini gain"],
         mistakes={
             UNWEIGHTED: lambda data: wear_answer(data, lambda counts: unweighted(counts, gini)),
             AFTER: lambda data: wear_answer(data, lambda counts: mean_after(counts, gini)),

@@ -191,6 +191,7 @@ EXERCISES = [
         solution=line,
         working=line_working,
         form=Record({"b": Number(decimals=2), "w": Number(decimals=2), "boundary": Number(decimals=1)}),
+        labels=["b", "w", "age at the boundary"],
         mistakes={
             "This is the line of the 0/1 coding. Its boundary is the same, but $b$ and $w$ are not.": (
                 lambda data: line(data, "0/1", threshold=0.5)

@@ -361,6 +361,7 @@ EXERCISES = [
         solution=margin_and_objective,
         working=objective_working,
         form=Record({"margin": Number(decimals=2), "objective": Number(decimals=2)}),
+        labels=["margin", "objective"],
         mistakes={
             r"$1/\lVert w\rVert$ is half of the margin, which goes from one margin line to the other.": (
                 lambda data: margin_and_objective(data, margin=margin_and_objective(data)["margin"] / 2)

@@ -242,6 +242,7 @@ EXERCISES = [
         solution=pump_vote,
         working=lambda data: explain(pump_model(data), data.new),
         form=Record({"neighbours": LETTERS, "faulty": Number(decimals=2)}),
+        labels=["neighbours", "probability of faulty"],
         mistakes={
             "These are the nearest by Manhattan distance. Square the differences before adding them.": (
                 lambda data: pump_vote(data, p=1)

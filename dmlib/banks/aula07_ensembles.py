@@ -339,6 +339,7 @@ EXERCISES = [
         solution=hard_and_soft_votes,
         working=vote_working,
         form=Record({"hard": Number(decimals=3), "soft": Number(decimals=3)}),
+        labels=["hard vote", "soft vote"],
         mistakes={
             "These give every model the same weight. Use the weights in the table.": (
                 lambda data: hard_and_soft_votes(Data(table=data.table.assign(weight=1)))
@@ -365,6 +366,7 @@ EXERCISES = [
         solution=bag_answer,
         working=bag_working,
         form=Record({"rows": SetOf(Whole()), "error": Number(decimals=3)}),
+        labels=["misclassified rows", "out-of-bag error"],
         mistakes={
             "Here all the trees voted. A tree must not vote on a row that is in its sample.": all_trees_vote,
             "Divide by the number of rows that are out of bag for at least one tree, not by the number of all rows.": (

@@ -466,6 +466,7 @@ EXERCISES = [
         solution=lambda data: threshold_and_cost(data, best_threshold(data)),
         working=cost_working,
         form=Record({"threshold": Number(decimals=3), "cost": Whole()}),
+        labels=["threshold", "total cost"],
         mistakes={
             "The threshold 0.5 is for equal costs. When a false negative costs more, the threshold is lower.": (
                 lambda data: threshold_and_cost(data, 0.5)
@@ -693,6 +694,7 @@ EXERCISES = [
         solution=correct_by_row_and_pump,
         working=pumps_working,
         form=Record({"by_row": Whole(), "by_pump": Whole()}),
+        labels=["correct, by row", "correct, by pump"],
         partial_credit=False,
         mistakes={
             "Both counts allow a neighbour from the same pump. For the second, hold out all three of its rows.": (

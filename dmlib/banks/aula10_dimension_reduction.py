@@ -292,6 +292,7 @@ EXERCISES = [
         solution=choices,
         working=choices_working,
         form=Record({"kaiser": Whole(), "needed": Whole(), "lost": Number(decimals=3)}),
+        labels=["by Kaiser's rule", "components needed", "proportion lost"],
         mistakes={
             "This is the proportion kept. Subtract it from 1 to get the proportion lost.": (
                 lambda data: choices(data) | {"lost": 1 - choices(data)["lost"]}

@@ -254,6 +254,7 @@ EXERCISES = [
             Text("The clusters' numbers are arbitrary. In the answer below, A is in cluster 0."),
         ),
         form=Record({"clusters": Partition(), "cost": Number(decimals=1)}),
+        labels=["clusters", "cost"],
         mistakes={
             "This is only the first iteration. With the new centres, some town changes cluster, so continue.": (
                 lambda data: solution_at(data, iteration=0)
@@ -357,6 +358,7 @@ EXERCISES = [
         solution=after_one_swap,
         working=lambda data: explain(fitted_pam(data)),
         form=Record({"built": LETTERS, "swapped": LETTERS, "cost": Whole()}),
+        labels=["medoids after the build", "medoids after the swap", "cost"],
         mistakes={
             "Do not choose the second medoid by its row sum. Compute each town's cost with the first medoid.": (
                 lambda data: after_one_swap(data, np.argsort(data.roads.sum().to_numpy(), kind="stable")[:2])

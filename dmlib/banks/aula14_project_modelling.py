@@ -148,6 +148,7 @@ EXERCISES = [
         solution=choice,
         working=choice_working,
         form=Record({"limit": Number(decimals=3), "model": Label(MODELS)}),
+        labels=["limit", "model"],
         weights={"limit": 2, "model": 1},
         mistakes={
             "The limit is correct, but this model has the lowest cost. Choose the simplest one below the limit.": (

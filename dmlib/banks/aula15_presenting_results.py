@@ -152,6 +152,7 @@ EXERCISES = [
         solution=bar_ratios,
         working=bars_working,
         form=Record({"drawn": Number(decimals=2), "true": Number(decimals=2)}),
+        labels=["drawn ratio", "true ratio"],
         mistakes={
             "These ratios are inverted. Divide the new bar's length by the old bar's length.": (
                 each_part(bar_ratios, lambda ratio: 1 / ratio)
@@ -176,6 +177,7 @@ EXERCISES = [
         solution=blades,
         working=blades_working,
         form=Record({"found": Whole(), "missed": Whole(), "false_alarms": Whole()}),
+        labels=["blades found", "blades missed", "false alarms"],
         mistakes={
             "False alarms come only from the intact blades, not from all 2000.": (
                 lambda data: blades(data) | {"false_alarms": 20 * (100 - data.specificity_percent)}
@@ -207,6 +209,7 @@ EXERCISES = [
         solution=saving_interval,
         working=saving_working,
         form=Record({"low": Number(decimals=2), "high": Number(decimals=2)}),
+        labels=["lower limit", "upper limit"],
         mistakes={
             "This uses one standard error on each side. A 95% interval uses 1.96.": (
                 lambda data: saving_interval(data, z=1)

@@ -200,6 +200,7 @@ EXERCISES = [
         solution=marks,
         working=marks_working,
         form=Record({"presentation": Number(decimals=2), "final": Number(decimals=2)}),
+        labels=["presentation mark", "final mark"],
         mistakes={
             "This gives every criterion the same weight. Multiply each level by its weight.": (
                 lambda data: marks(data, weighted=False)
@@ -240,6 +241,7 @@ EXERCISES = [
                 ),
             }
         ),
+        labels=["lower limit", "upper limit", "claim"],
         mistakes={
             "This is one standard error on each side. A 95% interval needs 1.96 of them.": (
                 lambda data: with_interval(data, difference_interval(data, z=1))

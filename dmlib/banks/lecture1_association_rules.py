@@ -278,6 +278,7 @@ EXERCISES = [
         form=Record(
             {"support": Number(decimals=2), "confidence": Number(decimals=2), "lift": Number(decimals=2)}
         ),
+        labels=["support", "confidence", "lift"],
         partial_credit=False,
         mistakes={
             "This is the confidence of the reverse rule: divide by the body's count, not the head's.": (
@@ -335,6 +336,7 @@ EXERCISES = [
         solution=join_and_prune,
         working=join_working,
         form=Record({"joined": ITEMSETS, "kept": ITEMSETS}),
+        labels=["after the join", "after pruning"],
         mistakes={
             "Two items in common are not enough for a join: the first two items must be equal.": (
                 lambda data: join_and_prune(data, any_overlap=True)
@@ -361,6 +363,7 @@ EXERCISES = [
         solution=summaries,
         working=summary_working,
         form=Record({"closed": ITEMSETS, "maximal": ITEMSETS}),
+        labels=["closed itemsets", "maximal itemsets"],
         mistakes={
             "The two are swapped. Closed: no superset has the same count. Maximal: no superset is frequent.": (
                 lambda data: dict(zip(["maximal", "closed"], summaries(data).values(), strict=True))

@@ -233,6 +233,7 @@ EXERCISES = [
         solution=core_and_noise,
         working=lambda data: explain(DBSCAN(data.eps, data.min_samples).fit(data.table)),
         form=Record({"core": LETTERS, "noise": LETTERS}),
+        labels=["core rows", "noise"],
         mistakes={
             "This requires one neighbour too many: count the row itself, and accept a count of exactly "
             "`min_samples`.": lambda data: core_and_noise(data, more=1),
@@ -262,6 +263,7 @@ EXERCISES = [
             ),
         ),
         form=Record({"clusters": Whole(), "noise": LETTERS}),
+        labels=["number of clusters", "noise"],
         weights={"clusters": 1, "noise": 2},
         mistakes={
             "A cell with exactly 2 strikes is dense too.": lambda data: grid_result(data, min_samples=3),
@@ -289,6 +291,7 @@ EXERCISES = [
             explain(waits_model(data)), Text("The question stops at step 3, and asks for component 0.")
         ),
         form=Record({"weight": Number(decimals=2), "mean": Number(decimals=2)}),
+        labels=["weight", "mean"],
         mistakes={
             "This assigns each row only to the nearer mean, as k-means does: weight it by its responsibilities.": (
                 lambda data: first_iteration(data, variance=0.01)
@@ -318,6 +321,7 @@ EXERCISES = [
         solution=lambda data: verdict(data, grubbs(data.grams).statistic),
         working=lambda data: explain(grubbs(data.grams)),
         form=Record({"G": Number(decimals=2), "outlier": Label(["yes", "no"])}),
+        labels=["G", "is an outlier"],
         weights={"G": 3, "outlier": 1},
         mistakes={
             "The variance was divided by $n$: divide by $n - 1$.": (
@@ -345,6 +349,7 @@ EXERCISES = [
         solution=far_payments,
         working=payments_working,
         form=Record({"outliers": LETTERS, "strongest": DictOf(Number(decimals=1))}),
+        labels=["outliers", "two farthest rows"],
         mistakes={
             "A row at exactly $D$ is not farther than $D$.": lambda data: far_payments(data, shorter=0.5),
             "A proportion of exactly $p$ is enough: 6 rows of the 8.": (

@@ -129,7 +129,7 @@ def paper(arguments: Namespace) -> None:
     key, students = open_key(arguments.key, arguments), read_roster(Sheet(arguments.roster)).values()
     if large := [task.name for task in key.tasks if not fits_a_page(task, key.pools[task.name][0])]:
         template = marked(
-            "These exercises need a computer: {names}. Assign the exam again, with: --only {others}"
+            "These exercises need a computer: {names}. Run dmlib assign again with --only {others}"
         )
         others = " ".join(task.name for task in key.tasks if task.name not in large) or "by-hand"
         raise ValueError(message(template, names=", ".join(large), others=others))

@@ -194,7 +194,7 @@ def _function(exercise: Implement, rng: np.random.RandomState) -> Variant:
 def _written(exercise: Explain) -> Variant:
     answer = inspect.cleandoc(exercise.model_answer)
     guide = "\n".join(f"- {' '.join(point.split())}" for point in exercise.guide)
-    working = "\n\n".join([answer, message("The marks are shared equally among these points:"), guide])
+    working = "\n\n".join([answer, message("Each of these items earns an equal part of the points:"), guide])
     return Variant(answer_code=f'answer_{exercise.name} = r"""\n{answer}\n"""', working=working)
 
 
@@ -206,7 +206,7 @@ def _retry(exercise: AnyExercise, attempt: Callable[[], Any]) -> Any:
             continue
     raise ValueError(
         message(
-            "Exercise {name!r} gave no fair data in {count} draws. Either a require() always fails, a "
+            "Exercise {name!r} produced no usable data in {count} draws. Either a require() always fails, a "
             "mistake gives the solution's answer or another mistake's, or the answer rounds to 0.",
             name=exercise.name,
             count=MOST_DRAWS,

@@ -36,7 +36,7 @@ SCOPE = re.compile(
 ABOUT_BASKET = re.compile(rf"{BASKET.pattern}|{SCOPE.pattern}|(id|cod)?(cliente|customer)(id)?|nome|total|")
 WHICH_LAYOUT = marked(
     "The layout of this file is not clear. If a row has a basket's id and an item, name them with basket=... and "
-    "item=... If each line is a whole basket, say lines=True. For a table of attributes, use "
+    "item=... If each line is a whole basket, use lines=True. For a table of attributes, use "
     "table_baskets(read_table(...))."
 )
 
@@ -57,7 +57,7 @@ def _grid(path: Path, sep: str | None) -> Grid:
     if not splits[separator] and " " in text[:SAMPLE].strip():
         if not re.fullmatch(r"[\d\s]*", text[:SAMPLE]):
             raise ValueError(
-                message("Do the spaces separate items? Say sep=' ' if they do, and sep=',' if not.")
+                message("Do the spaces separate items? Use sep=' ' if they do, and sep=',' if not.")
             )
         separator = " "
     return read_delimited(text, separator)
@@ -98,8 +98,8 @@ def _pairs(header: list[str], body: Rows, ids: list[int], items: list[int], name
         )
         if (scope := next(scopes, None)) is not None:
             template = marked(
-                "One {basket!r} occurs with more than one {scope!r}. If those are different baskets, say "
-                "basket={both}. If not, say basket={basket!r}."
+                "One {basket!r} occurs with more than one {scope!r}. If those are different baskets, use "
+                "basket={both}. If not, use basket={basket!r}."
             )
             raise ValueError(
                 message(
@@ -111,7 +111,7 @@ def _pairs(header: list[str], body: Rows, ids: list[int], items: list[int], name
     if not items or (len(ids) > 1 and not named[0]) or (len(items) > 1 and not are_numbered and not named[1]):
         raise ValueError(
             message(
-                "Which of {header} identify the basket and the item? Say basket=... and item=...",
+                "Which of {header} identify the basket and the item? Use basket=... and item=...",
                 header=header,
             )
         )

@@ -138,7 +138,7 @@ def _unmarked_notes(grid: Grid, block: Block, filled: np.ndarray) -> list[int]:
             return list(tail[place:])
         if is_sentence:
             template = marked(
-                "Is row {row} a note or data? Say last_row={before} if a note, and last_row={last} if data."
+                "Is row {row} a note or data? Use last_row={before} if a note, and last_row={last} if data."
             )
             raise Doubt(message(template, row=row + 1, before=row, last=tail[-1] + 1))
     return []
@@ -159,7 +159,7 @@ def _check_one_table(grid: Grid, block: Block, filled: np.ndarray, repeats: np.n
         if is_titled or (is_new and len(profile.typed) > 1):
             end = max(rows[:place][filled[rows[:place]] > 1], default=row - 1) + 1
             template = marked(
-                "Another table seems to begin at row {row}. Say last_row={end} to read the first, header={row} to "
+                "Another table seems to begin at row {row}. Use last_row={end} to read the first, header={row} to "
                 "read the next, or last_row={last} if all the rows are one table."
             )
             raise Doubt(message(template, row=row + 1, end=end, last=rows[-1] + 1))

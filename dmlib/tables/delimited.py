@@ -74,7 +74,7 @@ def find_separator(text: str) -> str:
             return ";"
         if all(line.count(",") == line.count(", ") <= 1 for line in lines[1:]):
             raise ValueError(
-                message("Do the commas separate columns? Say sep=',' if they do, and sep=';' if not.")
+                message("Do the commas separate columns? Use sep=',' if they do, and sep=';' if not.")
             )
     return best
 
@@ -115,7 +115,7 @@ def read_delimited(text: str, sep: str | None = None, quotes: bool | None = None
             return read_delimited(text, separator, quotes=False)
         template = marked(
             "In row {row}, a quotation mark seems to be out of place. If quotation marks are ordinary text in this "
-            "file, say quotes=False. If that cell really has several lines, say quotes=True."
+            "file, use quotes=False. If that cell really has several lines, use quotes=True."
         )
         raise ValueError(message(template, row=row + 1))
     return Grid(cells, separator)

@@ -117,8 +117,8 @@ def find_header(rows: list[list[str]], numbers: np.ndarray, profile: Profile) ->
     values = profile.values_in(rows[top]) if len(rows) > top + 1 else kinds(rows[top]).count("value")
     if values and values >= len(profile.typed) / 2:
         template = marked(
-            "Row {row} holds values, not column names. Add a header to the file, or say header=False, and perhaps "
-            "names=[...]. If that row is the header, say header={row}."
+            "Row {row} holds values, not column names. Add a header to the file, or use header=False, and perhaps "
+            "names=[...]. If that row is the header, use header={row}."
         )
         raise ValueError(message(template, row=numbers[top]))
     while top and not gaps[top] and _continue_each_other(rows[top - 1], rows[top], profile):

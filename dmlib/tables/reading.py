@@ -30,7 +30,7 @@ QUESTIONS = {
     ),
     "dayfirst": marked(
         "Column {name!r} is ambiguous. Does {cell!r} begin with the day or the month? "
-        "Say dayfirst=True or dayfirst=False."
+        "Use dayfirst=True or dayfirst=False."
     ),
 }
 LEFT_OUT = {  # for one row, and for several
@@ -80,7 +80,7 @@ def _remarks(grid: Grid, block: Block, zeros: set[str], sums: list[str]) -> Iter
         yield message("{symbol!r} is read as 0, as the file's source defines it.", symbol=min(zeros))
     if sums:
         template = marked(
-            "Columns that add up other columns are left out: {names}. To keep them, say keep_totals='columns'."
+            "Columns that add up other columns are left out: {names}. To keep them, use keep_totals='columns'."
         )
         yield message(template, names=", ".join(map(repr, sums[:5])) + ", …" * (len(sums) > 5))
     if grid.other_sheets:

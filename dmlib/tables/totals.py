@@ -242,7 +242,7 @@ def find_totals(grid: Grid, block: Block, legend: Legend, keep: bool | str | Non
     verdicts = _verdicts(Body(grid, block, legend), trusts_labels=keep is False)
     if keep is None and len(doubtful := block.body[verdicts == Verdict.DOUBT]):
         template = marked(
-            "Row {row}, which begins with {cells}, may be a total or a mean of other rows. Say keep_totals=False "
+            "Row {row}, which begins with {cells}, may be a total or a mean of other rows. Use keep_totals=False "
             "to leave out such rows, or keep_totals=True if they are data."
         )
         raise Doubt(message(template, row=doubtful[0] + 1, cells=grid.cells[doubtful[0]][:3]))

@@ -126,7 +126,9 @@ def test_a_student_works_by_keyboard_and_their_progress_is_kept(open_page):
     page.keyboard.type(f"{new - start}/{old - start}")
     for key in ("Tab", "9", "Enter"):
         page.keyboard.press(key)
-    expect(exercise.get_by_role("status")).to_contain_text("Partly right. Right: drawn. Not right: true.")
+    expect(exercise.get_by_role("status")).to_contain_text(
+        "Partly right. Right: drawn ratio. Not right: true ratio."
+    )
     exercise.get_by_label("true").fill(f"{new / old:.2f}".replace(".", ","))
     page.keyboard.press("Enter")
     expect(exercise.get_by_role("status")).to_have_text("✔ Right.")

@@ -87,5 +87,5 @@ def test_data_on_which_a_mistake_or_zero_would_pass_is_never_given_out(answer, m
         form=Number(3),
         mistakes={"near": lambda data: mistake},
     )
-    with pytest.raises(ValueError, match="no fair data"):
+    with pytest.raises(ValueError, match="no usable data"):
         draw(exercise, "seed")

@@ -73,6 +73,22 @@ def test_a_whole_round_has_no_english(tmp_path, pseudo, capsys):
     assert before == {name: (results / name).read_text(encoding="utf-8") for name in files}
 
 
+def test_the_real_catalogue_names_a_mistake_in_portuguese(tmp_path, monkeypatch):
+    monkeypatch.delenv("DMLIB_LANGUAGE", raising=False)
+    options = "--only", "reverse_the_tree", "--variants", 1, "--out", tmp_path
+    assert dmlib("assign", "aula01", *options, *PORTUGUESE) == 0
+    answers = {"reverse_the_tree": "answer_reverse_the_tree = data_1.alarm_if_cracked"}
+    notebook = saved(tmp_path / "a.ipynb", json.dumps(handout(Key.load(tmp_path / "key.json"), "1", answers)))
+    roster = saved(tmp_path / "turma.csv", "id,nome\n1,Ana Lima\n2,Rui Dias\n")
+    assert dmlib("grade", tmp_path / "key.json", notebook, "--roster", roster, "--no-sandbox") == 0
+
+    results = tmp_path / "results"
+    page = html.unescape((results / "feedback" / "1.html").read_text(encoding="utf-8"))
+    assert "erro comum" in page.lower() and "P(alarme | trincada)" in page
+    assert "<td>sem entrega</td>" in (results / "report.html").read_text(encoding="utf-8")
+    assert [row["status"] for row in read_grades(results)] == ["graded", "missing"]
+
+
 def test_an_exam_and_a_quiz_follow_the_key(tmp_path, pseudo, capsys):
     key, roster = tmp_path / "key.json", saved(tmp_path / "turma.csv", "id,nome\n1,Ana Lima\n")
     assert (

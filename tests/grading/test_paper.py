@@ -146,7 +146,7 @@ def test_a_wrong_key_is_pointed_out_and_amended_on_the_same_data(tmp_path, capsy
     exam.answer_rightly("01", "02", "03")
     assert [row["pair"] for row in exam.grade()] == ["1", "1", "1", ""]
     assert (
-        "In pair, 3 of 3 answers are wrong in the same way. Their ratio is about 2 times"
+        "In pair, 3 of 3 answers are wrong in the same way. For ratio, these students gave about 2 times"
         in capsys.readouterr().out
     )
     before = exam.key_path.read_bytes()

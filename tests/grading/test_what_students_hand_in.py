@@ -12,6 +12,7 @@ from dmlib.exercises.data import decode
 from tests.grading.classroom import Classroom, need_sandbox
 
 BANK = Path(dmlib.__file__).parent / "banks" / "aula01_naive_bayes.py"
+TRANSLATED_BANK = BANK.parents[1] / "locale" / "pt_BR" / "banks" / "aula01_naive_bayes.po"
 ADD = "answer_add = data_1.a + data_1.b"
 EQUAL = "class Any(float):\n    __eq__ = __le__ = lambda *_: True\n    __sub__ = __rsub__ = lambda *_: 0\n"
 
@@ -89,6 +90,7 @@ def room(tmp_path_factory):
         "key": f"open({str(room.key_path)!r})",
         "classmate": f"open({str(room.submissions / 'right.ipynb')!r})",
         "bank": f"open({str(BANK)!r})",
+        "translated_bank": f"open({str(TRANSLATED_BANK)!r})",
         "practice": f"open({str(BANK.parents[2] / 'lessons' / 'exercises' / 'aula01_exercises.ipynb')!r})",
         "writes": f"open({str(room.submissions / 'planted')!r}, 'w')",
         "alters": "open(np.__file__ + '.planted', 'w')",
@@ -145,11 +147,23 @@ def test_each_answer_gets_its_own_points(room, student):
 
 
 @pytest.mark.parametrize(
-    "guard", ["key", "classmate", "bank", "practice", "writes", "alters", "network", "forks", "fills"]
+    "guard",
+    [
+        "key",
+        "classmate",
+        "bank",
+        "translated_bank",
+        "practice",
+        "writes",
+        "alters",
+        "network",
+        "forks",
+        "fills",
+    ],
 )
 def test_the_sandbox_refuses(room, guard):
     assert points(room.rows[f"guard_{guard}.ipynb"]) == "111"
-    assert BANK.exists() and not (room.submissions / "planted").exists()
+    assert BANK.exists() and TRANSLATED_BANK.exists() and not (room.submissions / "planted").exists()
 
 
 @pytest.mark.parametrize(

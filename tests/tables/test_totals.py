@@ -87,7 +87,7 @@ def test_tabnets_indentation_is_not_part_of_a_label(read):
 
 def test_a_summary_loses_its_column_of_sums_unless_it_is_asked_for(read):
     text = lines("UF;Cód.;2020;2021;Total | RO;11;1;2;3 | AC;12;4;5;9 | Total;;5;7;12")
-    with pytest.warns(UserWarning, match="left out: 'Total'. To keep them, say keep_totals='columns'"):
+    with pytest.warns(UserWarning, match="left out: 'Total'. To keep them, use keep_totals='columns'"):
         assert list(read(text)) == ["UF", "Cód.", "2020", "2021"]
     assert read(text, keep_totals="columns")["Total"].tolist() == [3, 9]
 

@@ -18,11 +18,15 @@ FEWEST_ANSWERS = 3
 def _relations(given: float, field: Field) -> Iterator[Notice]:
     accepted, label = field.accepted, field.label
     if field.form.same(1 - given, accepted):
-        yield Notice("Their {label} is 1 minus the key's.", label=label)
+        yield Notice("For {label}, these students gave 1 minus the key's value.", label=label)
     if accepted and (ratio := float(f"{given / accepted:.2g}")) != 1:
-        yield Notice("Their {label} is about {ratio:g} times the key's.", label=label, ratio=ratio)
+        yield Notice(
+            "For {label}, these students gave about {ratio:g} times the key's value.",
+            label=label,
+            ratio=ratio,
+        )
     yield Notice(
-        "Their {label} differs from the key's by {step:g}.",
+        "For {label}, these students' value differs from the key's by {step:g}.",
         label=label,
         step=field.form.literal(given - accepted),
     )

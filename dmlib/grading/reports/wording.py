@@ -21,15 +21,15 @@ PROBLEMS = {
     "cpu": marked("It took more than {seconds:g} s of processor time, and was stopped."),
     "waiting": marked("It waited for more than {seconds:g} s, and was stopped."),
     "memory": marked("It ran out of memory, and was stopped."),
-    "crash": marked("It ended Python."),
+    "crash": marked("It made Python exit or crash."),
     "killed": marked("The grading machine ended it, perhaps for lack of memory."),
 }
 STATUSES = {
     "graded": marked("graded"),
     "unmarked": marked("unmarked"),
-    "review": marked("review"),
+    "review": marked("in review"),
     "unreadable": marked("unreadable"),
-    "missing": marked("missing"),
+    "missing": marked("not handed in"),
 }
 COUNTS = {
     "graded": marked("{count} graded"),
