@@ -349,7 +349,7 @@ EXERCISES = [
         solution=far_payments,
         working=payments_working,
         form=Record({"outliers": LETTERS, "strongest": DictOf(Number(decimals=1))}),
-        labels=["outliers", "two farthest rows"],
+        labels=["outliers", "strongest rows"],
         mistakes={
             "A row at exactly $D$ is not farther than $D$.": lambda data: far_payments(data, shorter=0.5),
             "A proportion of exactly $p$ is enough: 6 rows of the 8.": (

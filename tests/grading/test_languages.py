@@ -84,7 +84,7 @@ def test_the_real_catalogue_names_a_mistake_in_portuguese(tmp_path, monkeypatch)
 
     results = tmp_path / "results"
     page = html.unescape((results / "feedback" / "1.html").read_text(encoding="utf-8"))
-    assert "erro comum" in page.lower() and "P(alarme | trincada)" in page
+    assert "erro comum" in page.lower() and "P(alarme | trinca)" in page
     assert "<td>sem entrega</td>" in (results / "report.html").read_text(encoding="utf-8")
     assert [row["status"] for row in read_grades(results)] == ["graded", "missing"]
 
