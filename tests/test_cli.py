@@ -4,7 +4,10 @@ import subprocess
 import sys
 import sysconfig
 
+import pytest
+
 from dmlib.cli import main, parser
+from dmlib.text.language import speaking
 from tests.support import ROOT
 
 
@@ -28,10 +31,12 @@ def test_importing_the_package_or_its_command_loads_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"
 
 
-def test_the_readmes_example_prints_what_the_readme_shows(capsys):
-    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+@pytest.mark.parametrize("name", ["README.md", "README.pt-BR.md"])
+def test_the_readmes_example_prints_what_the_readme_shows(capsys, name):
+    readme = (ROOT / name).read_text(encoding="utf-8")
     program, output = (readme.split(f"```{kind}\n")[1].split("```")[0] for kind in ("python", "text"))
-    exec(program, {})
+    with speaking("en"):
+        exec(program, {})
     assert capsys.readouterr().out == output
 
 

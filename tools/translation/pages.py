@@ -103,6 +103,8 @@ def translate(page: str, lookup: Lookup) -> str:
     source = (ROOT / page).read_text(encoding="utf-8")
     if page in SETTINGS:
         return SETTING.sub(lambda line: line[1] + json.dumps(lookup(line[2], ""), ensure_ascii=False), source)
+    if page == "README.md":  # its example is followed by what it prints
+        return translate_markdown(source, lookup).replace("```python\n", "```python\n" + USE_LANGUAGE, 1)
     if page == "book/speed.md":
         return translate_markdown(source, _by_cell(lookup))
     return (_glossary if page == "book/glossary.md" else translate_markdown)(source, lookup)
