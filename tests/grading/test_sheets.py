@@ -103,7 +103,7 @@ def test_the_gradebook_weighs_the_parts_and_leaves_the_unknown_empty(course):
     table = finals(course)
     assert table.iloc[0, 2:].tolist() == [7.5, 8, 10, 8.7, ""]  # 0.2 · 7.5 + 0.4 · 8 + 0.4 · 10
     assert table["final"].tolist() == [8.7, "", ""]
-    assert table["reason"].tolist() == ["", "quiz: missing", "quiz: unmarked"]
+    assert table["reason"].tolist() == ["", "quiz: not handed in", "quiz: unmarked"]
     assert finals(course, "--missing-is-zero", "--scale", 100)["final"].tolist() == [87, 62, ""]
 
 

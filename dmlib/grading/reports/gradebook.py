@@ -11,6 +11,7 @@ from dmlib.grading.intake.roster import Student
 from dmlib.grading.intake.worksheets import Account, Worksheet
 from dmlib.grading.marks.directory import Directory
 from dmlib.grading.reports.gradebook_parts import MISSING, Part
+from dmlib.grading.reports.wording import STATUSES
 from dmlib.text.language import marked, translated
 from dmlib.text.messages import message
 
@@ -86,7 +87,7 @@ class Gradebook:
         final = None if None in terms else sum(filter(None, terms)) / sum(weights)
         words = [marked("dropped") if i in dropped else share for i, share in enumerate(found)]
         why = "; ".join(
-            f"{p.title}: {translated(w)}"
+            f"{p.title}: {translated(STATUSES.get(w, w))}"
             for p, w in zip(self.parts, words, strict=True)
             if isinstance(w, str)
         )
