@@ -14,12 +14,12 @@ TERMS = "glossary-terms.js"
 def _terms(app: Any) -> Iterator[dict[str, Any]]:
     """Each row of the glossary's first table: its names, its meaning, and the section that its link leads to."""
     table = app.env.get_and_resolve_doctree(GLOSSARY, app.builder).next_node(nodes.tbody)
-    for english, portuguese, meaning, taught_in in table.children:
+    for *names, meaning, taught_in in table.children:
         address, _, anchor = taught_in.next_node(nodes.reference)["refuri"].partition("#")
         page = posixpath.normpath(f"{GLOSSARY}/../{address}").removesuffix(".html")
         headings = {id_: heading for _, id_, heading in app.env.metadata[page]["myst_slugs"].values()}
         yield {
-            "names": [english.astext(), portuguese.astext()],
+            "names": [name.astext() for name in names],
             "meaning": meaning.astext(),
             "page": page,
             "anchor": anchor,

@@ -27,6 +27,8 @@ NOT_PORTUGUESE = re.compile(
 
 def fixed_parts(text: str) -> dict[str, Counter[str]]:
     """The parts of a text that are the same in every language, by kind."""
+    if re.search(r"\\(re)?newcommand", text):  # LaTeX for the PDF, whose braces hold words and not slots
+        return {"commands": Counter(re.findall(r"\\[a-zA-Z]+", text))}
     if re.search(r"\\text|\\begin|\\frac", text) and "$" not in text and "<" not in text.replace(" < ", ""):
         text = f"${text}$"  # a displayed formula
     maths = [
