@@ -14,7 +14,7 @@ from pathlib import Path
 from jinja2 import Environment
 from jinja2.ext import extract_from_ast
 
-from dmlib.text.comments import WORD, comments
+from dmlib.text.comments import comments
 from tools.translation import ROOT
 from tools.translation.code import literals, text_of
 
@@ -22,6 +22,7 @@ MARKS = {"message", "Text", "Step", "Notice", "translated", "marked"}
 FIELDS = {"title", "statement", "hint", "model_answer", "guide", "labels"}
 EXERCISES = {"ByHand", "Analyse", "Implement", "Explain"}
 EXEMPT = "# not for users"
+WORD_OR_ABBREVIATION = re.compile(r"[a-zA-Z]\.?[a-zA-Z]")
 SCRIPT_MESSAGE = re.compile(r'\bmessage\(\s*"((?:[^"\\]|\\.)*)"')
 PROSE = re.compile(r"(?<![\\\w])[A-Za-z][a-z']*[,.:;]? +(?:\{[^}]*\} )?[a-z]{2,}|\\text\w*\{[^{}]*[a-z]{2}")
 PLACE = re.compile(r"(outside )?(upper|lower|center) \w+|(offset|axes|figure) \w+")  # Matplotlib's words
@@ -101,7 +102,11 @@ def texts(file: Path) -> list[str]:
     if file.suffix == ".js":
         return [text.replace('\\"', '"') for text in SCRIPT_MESSAGE.findall(file.read_text(encoding="utf-8"))]
     found = sorted(_python_texts(file) if file.suffix == ".py" else _template_texts(file))
-    return [cleandoc(text).strip() for _, text in found if WORD.search(re.sub(r"\{\w*\}", "", text))]
+    return [
+        cleandoc(text).strip()
+        for _, text in found
+        if WORD_OR_ABBREVIATION.search(re.sub(r"\{\w*\}", "", text))
+    ]
 
 
 def unmarked(file: Path) -> Iterator[tuple[int, str]]:
