@@ -75,7 +75,7 @@ def visit(browser, address):
 def test_every_page_and_notebook_is_in_the_table_of_contents():
     sources = [*ROOT.glob("book/**/*.md"), *ROOT.glob("lessons/**/*.ipynb")]
     names = {path.relative_to(ROOT).with_suffix("").as_posix() for path in sources}
-    assert {name for name in names if ".ipynb_checkpoints" not in name} == set(PAGES)
+    assert {name for name in names if not {".ipynb_checkpoints", "pt"} & set(name.split("/"))} == set(PAGES)
 
 
 def test_no_link_is_broken_and_every_picture_has_alt_text(site):

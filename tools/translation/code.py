@@ -78,8 +78,9 @@ def _with_literals(source: str, lookup: Lookup) -> str:
         if text == english:
             continue
         pieces = _written(text, isinstance(node, ast.JoinedStr))
-        if isinstance(parents[node], ast.Expr) and isinstance(node, ast.Constant):
-            pieces = [f'"""{text}"""']
+        quotes = re.match('r?"""', ast.get_source_segment(source, node) or "")
+        if quotes and (quotes[0].startswith("r") or "\\" not in text):
+            pieces = [f'{quotes[0]}{text}"""']
         in_brackets = isinstance(parents[node], ast.Call | ast.keyword | ast.List | ast.Dict)
         written = " ".join(pieces) if len(pieces) == 1 or in_brackets else f"({' '.join(pieces)})"
         result += source.encode()[done : starts[node.lineno - 1] + node.col_offset] + written.encode()

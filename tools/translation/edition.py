@@ -13,7 +13,7 @@ from tools.translation import LANGUAGE, ROOT, pages
 from tools.translation.catalogues import lookup_in, page_catalogue
 from tools.translation.markdown import anchors
 
-LINE_LENGTH = "88"  # as in lessons/.ruff.toml
+LINE_LENGTHS = {".ipynb": "88", ".md": "110"}  # as in lessons/.ruff.toml and pyproject.toml
 
 
 def _practice_sheets(language: str) -> Iterator[tuple[str, str]]:
@@ -25,13 +25,13 @@ def _practice_sheets(language: str) -> Iterator[tuple[str, str]]:
             )
 
 
-def _formatted(texts: dict[str, str]) -> dict[str, str]:
-    """The notebooks among the texts, with their code laid out again, since its literals have other lengths."""
+def _formatted(texts: dict[str, str], kind: str) -> dict[str, str]:
+    """The pages of one kind, with their code laid out again, since its literals have other lengths."""
     with TemporaryDirectory() as folder:
-        files = {page: Path(folder, Path(page).name) for page in texts if page.endswith(".ipynb")}
+        files = {page: Path(folder, Path(page).name) for page in texts if page.endswith(kind)}
         for page, file in files.items():
             file.write_text(texts[page], encoding="utf-8")
-        options = ["--quiet", "--isolated", "--no-cache", "--line-length", LINE_LENGTH]
+        options = ["--quiet", "--isolated", "--no-cache", "--line-length", LINE_LENGTHS[kind]]
         subprocess.run([sys.executable, "-m", "ruff", "format", *options, folder], check=True)
         return {page: file.read_text(encoding="utf-8") for page, file in files.items()}
 
@@ -42,7 +42,7 @@ def edition() -> dict[str, str]:
     english = {page: (ROOT / page).read_text(encoding="utf-8") for page in texts} | dict(
         _practice_sheets("en")
     )
-    texts |= _formatted(texts) | dict(_practice_sheets(LANGUAGE))
+    texts |= _formatted(texts, ".ipynb") | _formatted(texts, ".md") | dict(_practice_sheets(LANGUAGE))
     new_anchor = {
         (page, old): new
         for page in texts
