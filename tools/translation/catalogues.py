@@ -63,15 +63,15 @@ def updated(path: Path, texts: list[tuple[str, str]], elsewhere: dict[str, polib
     """A catalogue with exactly these texts. One that was edited keeps its old translation, marked fuzzy."""
     old = {(entry.msgid, entry.msgctxt or ""): entry for entry in read(path)}
     present = {text for text, _ in texts}
-    gone = [text for (text, line), entry in old.items() if text not in present and not line and entry.msgstr]
+    gone = {
+        tuple(e.msgid.split()): e.msgstr for e in old.values() if e.msgid not in present and not e.msgctxt
+    }
     entries: dict[tuple[str, str], polib.POEntry] = {}
     for text, line in texts:
         if (text, "") not in entries:
             entries[text, ""] = old.get((text, "")) or elsewhere.get(text) or polib.POEntry(msgid=text)
-            if not entries[text, ""].msgstr and (similar := get_close_matches(text, gone, 1, 0.7)):
-                entries[text, ""] = polib.POEntry(
-                    msgid=text, msgstr=old[similar[0], ""].msgstr, flags=["fuzzy"]
-                )
+            if not entries[text, ""].msgstr and (similar := get_close_matches(tuple(text.split()), gone, 1)):
+                entries[text, ""] = polib.POEntry(msgid=text, msgstr=gone[similar[0]], flags=["fuzzy"])
         if (text, line) in old:
             entries.setdefault((text, line), old[text, line])
     catalogue = polib.POFile(wrapwidth=0)
