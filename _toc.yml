@@ -108,18 +108,33 @@ parts:
       - file: book/grading
       - file: book/own_exercises
       - file: book/speed
+      # These pages are only in English. With a title here, the Portuguese menu can translate it.
       - file: book/contributing
+        title: Contributing
       - file: book/api/index
+        title: The dmlib library
         sections:
           - file: book/api/classification
+            title: Classifiers
           - file: book/api/regression
+            title: Regression
           - file: book/api/evaluation
+            title: Evaluation
           - file: book/api/clustering
+            title: Clustering
           - file: book/api/reduction
+            title: Dimension reduction
           - file: book/api/outliers
+            title: Outliers
           - file: book/api/association
+            title: Association rules
           - file: book/api/preparation
+            title: Preparing a table
           - file: book/api/worked
+            title: Worked solutions
           - file: book/api/datasets
+            title: Data sets
           - file: book/api/plots
+            title: Figures
           - file: book/api/exercises
+            title: Exercises

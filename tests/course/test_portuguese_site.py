@@ -15,6 +15,7 @@ from tools.translation import checks, pages
 from tools.translation.site import TREE
 
 NOTEBOOKS = [page for page in pages.written_pages() if page.endswith(".ipynb")]
+DATA_LABELS = r"is sound|is cracked|from \d|conditioners and rinses"
 TRANSLATED = [name for name in PAGES if not f"{name}.md".startswith(pages.IN_ENGLISH_ONLY)]
 
 
@@ -45,14 +46,17 @@ def test_no_english_is_left_outside_code_data_and_citations(both_sites, name):
     assert page.html["lang"] == "pt-BR"
     english_terms = ["td:nth-child(2)"] * name.endswith("glossary")
     for element in page.select(
-        ", ".join(["script, style, code, em, i, .cell_input, .math, [lang=en]", *english_terms])
+        ", ".join(
+            ["script, style, code, em, i, .cell_input, .highlight-python, .math, [lang=en]", *english_terms]
+        )
     ):
         element.decompose()
     hints = [
         e[key] for key in ("alt", "title", "aria-label", "placeholder") for e in page.body.select(f"[{key}]")
     ]
     text = re.sub(r'“[^”]*”|"[^"]*"', " ", " ".join([page.body.get_text(" "), *hints]))
-    assert english_in(text.replace("<", " ").replace("$", " ")) == []
+    words = english_in(re.sub(f"{DATA_LABELS}|[<$]", " ", text))
+    assert [word for word in words if word != "for" and not word.isupper()] == []  # "se for" is Portuguese
 
 
 @pytest.mark.parametrize("name", TRANSLATED)
