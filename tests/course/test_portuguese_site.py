@@ -83,6 +83,7 @@ def test_a_deck_can_be_read(browser, both_sites, lesson, tmp_path):
 def test_the_switch_leads_to_the_same_page_and_back_on_a_phone(browser, both_sites):
     page = browser.new_page(offline=True, viewport=PHONE)
     page.goto((both_sites / "lessons/aula03_decision_trees.html").as_uri())
+    expect(page.get_by_role("link", name="Português")).to_be_in_viewport(ratio=1)
     page.get_by_role("link", name="Português").click()
     expect(page.locator("article h1")).to_contain_text("Árvores de decisão")
     page.get_by_role("link", name="English", exact=True).click()
