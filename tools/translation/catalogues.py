@@ -71,7 +71,7 @@ def updated(path: Path, texts: list[tuple[str, str]], elsewhere: dict[str, polib
         if (text, "") not in entries:
             entries[text, ""] = old.get((text, "")) or elsewhere.get(text) or polib.POEntry(msgid=text)
             if not entries[text, ""].msgstr and (similar := get_close_matches(tuple(text.split()), gone, 1)):
-                entries[text, ""] = polib.POEntry(msgid=text, msgstr=gone[similar[0]], flags=["fuzzy"])
+                entries[text, ""] = polib.POEntry(msgid=text, msgstr=gone[tuple(similar[0])], flags=["fuzzy"])
         if (text, line) in old:
             entries.setdefault((text, line), old[text, line])
     catalogue = polib.POFile(wrapwidth=0)
