@@ -15,6 +15,7 @@ from tests.support import public_objects
 NOT_TIMED = {
     "fetch_skin",  # it waits for the network
     "SeparationWarning",
+    "labelled",  # it only renames the headers of a table
     "document",  # every case of explain calls it
     # One call of Matplotlib each. The cases of the figures call most of them.
     "figure", "legend_below", "legend_beside", "show", "tint", "use_style",

@@ -11,6 +11,7 @@ import pandas as pd
 
 from dmlib.text.blocks import Block, Code, Document, Table, Text, document
 from dmlib.text.messages import message
+from dmlib.worked.labels import labelled
 
 MOST_ROWS = 20  # a longer table is for code to read, so only its top is shown
 WIDTH = 80  # of a line of code that the site shows whole
@@ -76,7 +77,8 @@ def _blocks(name: str, value: Any) -> Iterator[Block]:
             else message("{name} has {count} rows. The first five:", name=name, count=len(value))
         )
         yield Table.of(
-            value if short else value.head(), None if _is_numbered(value) else value.index.name or ""
+            value if short else value.head(),
+            None if _is_numbered(value) else labelled(value.index.name or ""),
         )
     elif len(text := source(value)) <= 70 and "`" not in text:
         yield Text(f"{name} = `{text}`") if "{}" not in text else Text(f"{name} = {{}}", text)

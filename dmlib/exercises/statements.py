@@ -17,6 +17,7 @@ from dmlib.exercises.tasks import CODE, Task, Variant
 from dmlib.text.blocks import Code, Formula, Table, Text, escape
 from dmlib.text.messages import message
 from dmlib.text.notation import cell_text, latex
+from dmlib.worked.labels import labelled
 
 MOST_ROWS = 40  # of a table to work by hand
 LONGEST_IN_A_SENTENCE = 70  # characters
@@ -78,7 +79,7 @@ def _below(name: str, value: Any, is_alone: bool) -> Iterator[str]:
         yield f"{_title(name)}:"
     if isinstance(value, pd.DataFrame):
         is_numbered = value.index.equals(pd.RangeIndex(len(value)))
-        yield Table.of(value, None if is_numbered else value.index.name or "").markdown()
+        yield Table.of(value, None if is_numbered else labelled(value.index.name or "")).markdown()
     elif _is_matrix(value):
         yield Formula(_matrix(value)).markdown()
     elif _is_list(value) and any(map(_is_list, value)):

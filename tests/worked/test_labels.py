@@ -1,0 +1,53 @@
+"""``labelled`` translates the names of results for display, and leaves the data as they are."""
+
+import pandas as pd
+
+from dmlib.datasets import audit
+from dmlib.evaluation import confusion_matrix
+from dmlib.exercises.catalogue import load_bank
+from dmlib.exercises.data import decode
+from dmlib.exercises.drawing import draw, task_of
+from dmlib.exercises.statements import statement
+from dmlib.exercises.workbooks import shown
+from dmlib.text.language import speaking
+from dmlib.worked import labelled
+
+TABLE = pd.DataFrame({"value": [1.5, None, 4.5], "date": ["low", "high", "low"]})
+
+
+def test_in_english_the_argument_is_returned():
+    assert labelled(TABLE) is TABLE and labelled("accuracy") == "accuracy"
+
+
+def test_an_audit_is_translated_but_not_the_names_of_the_users_columns():
+    found = audit(TABLE)
+    with speaking("pt_BR"):
+        table = labelled(found)
+    assert table.to_dict("index") == {
+        "value": {"tipo": "número", "ausente": 1, "distintos": 2},
+        "date": {"tipo": "categoria", "ausente": 0, "distintos": 2},
+    }
+    assert found.equals(audit(TABLE))
+
+
+def test_a_confusion_matrix_keeps_its_classes():
+    with speaking("pt_BR"):
+        table = labelled(confusion_matrix(TABLE["date"], TABLE["date"]))
+    assert (table.index.name, table.columns.name) == ("real", "previsto")
+    assert list(table.index) == list(table.columns) == ["high", "low"]
+
+
+def test_a_series_and_single_names():
+    with speaking("pt_BR"):
+        series = labelled(pd.Series({"accuracy": 0.9, 3: 0.5}, name="estimate").rename_axis("term"))
+        assert [labelled(name) for name in ("precision", "distance", None)] == ["precisão", "distance", None]
+    assert (series.name, series.index.name) == ("estimativa", "termo")
+    assert series.to_dict() == {"acurácia": 0.9, 3: 0.5}
+
+
+def test_the_rows_of_an_exercises_table_have_a_translated_title():
+    with speaking("pt_BR"):
+        exercise = next(e for e in load_bank("aula05").exercises if e.kind == "by hand")
+        task, variant = task_of(exercise), draw(exercise, "practice", "1")
+        assert "| linha |" in statement(task, variant) and "| linha |" in shown(task, variant).markdown()
+    assert decode(variant.data)["table"].index.name == "row"
