@@ -67,7 +67,7 @@ NAMES = {
     marked("leverage"),
     marked("conviction"),
     marked("confirmed"),
-    # The days of the week
+    # The days of the week and the months, as pandas names them
     marked("Monday"),
     marked("Tuesday"),
     marked("Wednesday"),
@@ -75,6 +75,18 @@ NAMES = {
     marked("Friday"),
     marked("Saturday"),
     marked("Sunday"),
+    marked("January"),
+    marked("February"),
+    marked("March"),
+    marked("April"),
+    marked("May"),
+    marked("June"),
+    marked("July"),
+    marked("August"),
+    marked("September"),
+    marked("October"),
+    marked("November"),
+    marked("December"),
     # The report's rubric
     marked("problem"),
     marked("objectives"),
