@@ -90,7 +90,7 @@ def test_the_matrix_is_new_and_exactly_symmetric():
 
 @pytest.mark.parametrize("metric", METRICS)
 def test_too_many_rows_are_refused_with_the_memory_needed(metric):
-    with pytest.raises(ValueError, match=rf"80\.0 GB.*{MOST_ROWS:,} rows"):
+    with pytest.raises(ValueError, match=rf"80\.0 GB.*{MOST_ROWS} rows"):
         dissimilarities(np.zeros((100_000, 1)), metric)
 
 
