@@ -8,6 +8,7 @@ for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
 
 os.environ.pop("DMLIB_REPOSITORY", None)  # the tests that need an address set their own
+os.environ.pop("DMLIB_LANGUAGE", None)  # and so do those that need a language
 
 # A handout remembers its checked answers in the user's cache folder, which the tests must leave alone.
 os.environ["XDG_CACHE_HOME"] = tempfile.mkdtemp(prefix="dmlib-tests-")
