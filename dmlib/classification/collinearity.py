@@ -11,21 +11,18 @@ from dmlib.text.messages import message
 from dmlib.validation import column_names
 
 
-def varying_columns(centred: np.ndarray) -> np.ndarray:
-    """The positions of the columns that are not constant. With shrinkage or a penalty, all of them can be used."""
-    return np.flatnonzero(np.einsum("ij,ij->j", centred, centred) > 0)
-
-
 def factorise(model: BaseEstimator, centred: np.ndarray, means: np.ndarray) -> Factorisation:
-    """The factorisation of a model's centred columns. Its ``independent`` has the positions of those to fit on.
-
-    There is a warning if a column is counted as redundant only because too few digits are left to fit it.
-    """
+    """The factorisation of a model's centred columns. Its ``independent`` has the positions of those to fit on."""
     factors = Factorisation(centred, means)
-    if factors.doubtful:
+    warn_if_doubtful(model, factors.doubtful, stacklevel=4)
+    return factors
+
+
+def warn_if_doubtful(model: BaseEstimator, doubtful: list[int], stacklevel: int = 3) -> None:
+    """Warn if a column is counted as redundant only because too few digits are left to fit it."""
+    if doubtful:
         template = marked(
             "Column {name!r} is so close to a linear combination of the earlier columns that it is treated as "
             "one. If the columns are powers of an attribute, standardise the attribute before taking its powers."
         )
-        warnings.warn(message(template, name=column_names(model)[factors.doubtful[0]]), stacklevel=3)
-    return factors
+        warnings.warn(message(template, name=column_names(model)[doubtful[0]]), stacklevel=stacklevel)

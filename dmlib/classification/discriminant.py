@@ -6,11 +6,13 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
 
 from dmlib.classification.base import Classifier
-from dmlib.classification.collinearity import factorise, varying_columns
-from dmlib.engines.covariance import Covariance
-from dmlib.numerics import deviations, first_best, softmax
+from dmlib.classification.collinearity import factorise
+from dmlib.engines.covariance import Covariance, fisher_directions
+from dmlib.engines.factorisation import varying_columns
+from dmlib.numerics import deviations, softmax
 from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import TableLike, check_number, class_codes, class_priors, column_names, numeric_input
@@ -30,19 +32,21 @@ class Discriminant(Classifier):
         check_number("shrinkage", self.shrinkage, 0, 1)
         X = numeric_input(self, X, fitting=True)
         self.classes_, codes = class_codes(y, len(X))
+
+        # Leave out constant columns and, without shrinkage, linear combinations of earlier columns.
         mean, centred = deviations(X)
         self.columns_ = (
             varying_columns(centred) if self.shrinkage else factorise(self, centred, mean).independent
         )
         overall_variances = np.einsum("ij,ij->j", centred, centred)[self.columns_] / (len(X) - 1)
 
-        # 1. The prior and the mean of each class.
+        # 1. The prior P(c) and the mean vector μ of each class.
         self.class_count_ = np.bincount(codes)
         self.priors_ = class_priors(self.priors, self.classes_, self.class_count_)
         by_class = [deviations(X[codes == k][:, self.columns_]) for k in range(len(self.classes_))]
         self.means_ = np.array([mean for mean, _ in by_class])
 
-        # 2. The covariance, from the deviations of the rows from their own class's mean.
+        # 2. The covariance matrix S, from the deviations of the rows from their own class's mean.
         self._fit_covariance([rows for _, rows in by_class], overall_variances)
         return self
 
@@ -50,12 +54,15 @@ class Discriminant(Classifier):
         raise NotImplementedError
 
     def _covariance(self, D: np.ndarray, means: np.ndarray, overall_variances: np.ndarray) -> Covariance:
-        """(1 - shrinkage) S + shrinkage diag(S), where S = DᵀD / divisor and D holds deviations from the means."""
-        divisor = max(len(D) - len(means), 1)
-        variances = np.einsum("ij,ij->j", D, D) / divisor
+        """S = Σ (x - μ)(x - μ)ᵀ / divisor, shrunk to (1 - λ) S + λ diag(S). D has the rows x - μ."""
+        divisor = max(len(D) - len(means), 1)  # n - K for all the classes together, and n_c - 1 for one class
+        variances = np.einsum("ij,ij->j", D, D) / divisor  # the diagonal of S
         variances = np.where(variances > 0, variances, overall_variances)
         return Covariance(
-            D, abs(means).max(axis=0), (1 - self.shrinkage) / divisor, self.shrinkage * variances
+            D,
+            means=abs(means).max(axis=0),
+            weight=(1 - self.shrinkage) / divisor,
+            diagonal=self.shrinkage * variances,
         )
 
     def _check_inverse(self, covariance: Covariance, template: str, **slots: object) -> None:
@@ -64,22 +71,19 @@ class Discriminant(Classifier):
             raise ValueError(message(template, name=name, **slots))
 
     def squared_distances(self, X: TableLike) -> np.ndarray:
-        """The squared Mahalanobis distance from each row to each class's mean."""
+        """The squared Mahalanobis distance from each row to each class's mean: d² = (x - μ)ᵀ S⁻¹ (x - μ)."""
         X = numeric_input(self, X, fitting=False)[:, self.columns_]
-        distances = []
-        for mean, S in zip(self.means_, self.class_covariances_, strict=True):
-            whitened = (X - mean) @ S.whitener  # W Wᵀ = S⁻¹, so its squared length is (x - μ)ᵀ S⁻¹ (x - μ)
-            distances.append(np.einsum("ij,ij->i", whitened, whitened))
-        return np.array(distances).T
+        classes = zip(self.means_, self.class_covariances_, strict=True)
+        return np.array([S.squared_mahalanobis(X - mean) for mean, S in classes]).T
 
     def scores(self, X: TableLike) -> np.ndarray:
-        """The logarithm of prior × density for each class, without the terms that all classes have in common."""
+        """The discriminant score of each class, δ = ln P(c) - d² / 2. A determinant common to all is omitted."""
         distances = self.squared_distances(X)
         with np.errstate(divide="ignore"):
             return np.log(self.priors_) - distances / 2
 
     def predict_proba(self, X: TableLike) -> np.ndarray:
-        """The posterior of each class."""
+        """The posterior of each class: its exp(δ), divided by the sum of these exponentials."""
         return softmax(self.scores(X))
 
 
@@ -110,28 +114,32 @@ class LinearDiscriminant(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Disc
         )
         self._check_inverse(pooled, template, rows=self.class_count_.sum())
         self.class_covariances_ = [pooled] * len(self.classes_)
-        self._fit_projection(pooled)
+
+        # 3. Fisher's directions maximise J(w). With two classes there is one: the w of ``boundary``, rescaled.
+        self.scalings_, self.explained_variance_ratio_ = fisher_directions(self.means_, self.priors_, pooled)
+        self._n_features_out = self.scalings_.shape[1]
 
     @property
     def covariance_(self) -> np.ndarray:
         """The pooled covariance."""
         return self.class_covariances_[0].matrix()
 
-    def _fit_projection(self, S: Covariance) -> None:
-        """After whitening, Fisher's directions are those along which the class means vary most."""
-        centred_means = self.means_ - self.priors_ @ self.means_
-        whitened_means = np.sqrt(self.priors_)[:, None] * centred_means @ S.whitener
-        _, sd, directions = np.linalg.svd(whitened_means, full_matrices=False)
-        n_directions = min(len(self.classes_) - 1, len(self.columns_))
-        self.scalings_ = S.whitener @ directions[:n_directions].T
-        for direction in self.scalings_.T:
-            largest = first_best(np.abs(direction) * np.sqrt(S.variances()))
-            direction *= np.sign(direction[largest])
-        self.explained_variance_ratio_ = sd[:n_directions] ** 2 / (sd @ sd or 1)
-        self._n_features_out = n_directions
+    def boundary(self, first: int = 0, second: int = 1) -> tuple[np.ndarray, float]:
+        """The w and b for which w · x + b is the score of one class, ``second``, minus that of ``first``.
+
+        The classes are positions in ``classes_``, and w covers ``columns_``. It is also the direction that
+        maximises Fisher's criterion for the two classes, J(w) = (w · μ₂ - w · μ₁)² / wᵀ S w.
+        """
+        check_is_fitted(self)
+        S = self.class_covariances_[0]
+        mean_1, mean_2 = self.means_[[first, second]]
+        w = S.solve(mean_2 - mean_1)  # S⁻¹ (μ₂ - μ₁)
+        with np.errstate(divide="ignore"):
+            b = np.log(self.priors_[second] / self.priors_[first]) - w @ (mean_1 + mean_2) / 2
+        return w, float(b)
 
     def transform(self, X: TableLike) -> np.ndarray:
-        """Each row's coordinates along Fisher's directions, of which there are at most :math:`K - 1`."""
+        """Fisher's projection z = w · x of each centred row, on each of at most :math:`K - 1` directions w."""
         X = numeric_input(self, X, fitting=False)[:, self.columns_]
         return (X - self.priors_ @ self.means_) @ self.scalings_
 
@@ -167,5 +175,5 @@ class QuadraticDiscriminant(Discriminant):
         return np.array([S.matrix() for S in self.class_covariances_])
 
     def scores(self, X: TableLike) -> np.ndarray:
-        """The logarithm of prior × density for each class, without the constant that all have in common."""
+        """The discriminant score of each class, δ = ln P(c) - ln det S / 2 - d² / 2, with the class's own S."""
         return super().scores(X) - self.log_determinants_ / 2

@@ -12,12 +12,11 @@ from scipy.special import ndtr, ndtri
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
-from dmlib.classification.collinearity import factorise, varying_columns
+from dmlib.classification.collinearity import warn_if_doubtful
 from dmlib.classification.linear import LinearClassifier
-from dmlib.classification.newton import State, inverse, newton_steps
-from dmlib.engines.design_matrix import design_matrix
-from dmlib.engines.factorisation import Factorisation
-from dmlib.numerics import deviations, softmax
+from dmlib.classification.newton import State, newton_steps
+from dmlib.engines.design_matrix import DesignMatrix, class_weights, inverse
+from dmlib.numerics import softmax
 from dmlib.text.messages import message
 from dmlib.validation import TableLike, check_count, check_number, class_codes, column_names, numeric_input
 
@@ -59,94 +58,34 @@ class LogisticRegression(LinearClassifier):
         X = numeric_input(self, X, fitting=True)
         self.classes_, codes = class_codes(y, len(X))
         self._check_size()
-        K = len(self.classes_)
 
-        # 1. The design matrix has the constant 1 and the attributes. The targets have a 1 for each row's class.
-        means, centred = deviations(X)
-        if np.isinf(self.C):
-            factors = factorise(self, centred, means)
-            self.columns_ = factors.independent
-        else:
-            self.columns_ = varying_columns(centred)
-            factors = Factorisation(centred[:, self.columns_], means, np.full(len(self.columns_), 1 / self.C))
-        design, basis = design_matrix(X.T[self.columns_], factors)
-        targets = (codes == np.arange(K)[:, None]).astype(float)
+        # 1. Start each row with a 1, so that β = (b, w). Write each class as zeros and ones.
+        design = DesignMatrix(X, len(self.classes_), self.C)
+        warn_if_doubtful(self, design.doubtful)
+        self.columns_ = design.columns
+        targets = (codes == np.arange(len(self.classes_))[:, None]).astype(float)
 
-        # 2. Maximise the likelihood by Newton's method, and check that a maximum was reached.
-        steps = newton_steps(design, targets, self._penalty(basis))
-        final = self._record(islice(steps, self.max_iter + 1), basis)
-        self._check_convergence(final, design, basis, finished=next(steps, None) is None)
-
-        # 3. The weights are against the first class. With more than two classes, shift them to add up to 0.
-        weights = self.path_[-1]
-        if K > 2:
-            weights = deviations(np.vstack([np.zeros(len(design)), weights]))[1]
-        self._set_weights(weights[:, 0], weights[:, 1:])
+        # 2. Maximise the log-likelihood by Newton's method, which is in newton.py.
+        steps = newton_steps(design.rows, targets, design.penalty)
+        final = self._record(islice(steps, self.max_iter + 1), design)
+        finished = next(steps, None) is None
+        beta = class_weights(self.path_[-1])  # with several classes, a row for each
+        self._set_weights(intercepts=beta[:, 0], weights=beta[:, 1:])
         self.threshold_ = 0
+
+        # 3. With perfect separation there is no maximum: the log-odds still change when ℓ has stopped increasing.
+        is_moving = np.abs(final.step @ design.rows.T).max() > SEPARATING_STEP
+        self.separated_ = bool(finished and is_moving and np.isinf(self.C))
+        self._warn_unless_at_maximum(finished)
+
+        # 4. At a maximum with no penalty, the standard errors are the square roots of the diagonal of H⁻¹.
+        self.standard_errors_ = None
+        if finished and np.isinf(self.C) and not self.separated_:
+            self.standard_errors_ = np.sqrt(design.original_variances(inverse(final.H)))
         return self
 
-    def _check_size(self) -> None:
-        n_weights = (len(self.classes_) - 1) * (self.n_features_in_ + 1)
-        if n_weights > MAX_WEIGHTS:
-            raise ValueError(
-                message(
-                    "{columns} columns and {classes} classes need {weights} weights, and the limit is "
-                    "{limit}. Use fewer columns or classes.",
-                    columns=self.n_features_in_,
-                    classes=len(self.classes_),
-                    weights=n_weights,
-                    limit=MAX_WEIGHTS,
-                )
-            )
-
-    def _penalty(self, basis: np.ndarray) -> np.ndarray:
-        """The matrix P for which wᵀ P w is ‖w‖² / C, leaving out the intercept.
-
-        With more than two classes, it measures each class's weights from their mean, so that no class is special.
-        """
-        K = len(self.classes_)
-        between_classes = np.eye(K - 1) - (1 / K if K > 2 else 0)
-        return np.kron(between_classes, basis[1:].T @ basis[1:] / self.C)
-
-    def _record(self, states: Iterator[State], basis: np.ndarray) -> State:
-        """Keep the states' weights and log-likelihoods, for the columns as they were given. Return the last state."""
-        path: list[np.ndarray] = []
-        self.log_likelihoods_: list[float] = []
-        for state in states:
-            if not path:
-                to_design = np.kron(np.eye(len(state.weights)), np.linalg.inv(basis))
-                self.first_gradient_ = state.gradient @ to_design
-                self.first_information_ = to_design.T @ state.information @ to_design
-            path.append(state.weights @ basis.T)
-            self.log_likelihoods_.append(state.log_likelihood)
-        self.path_ = np.array(path)
-        self.n_iter_ = len(path) - 1
-        return state
-
-    def _check_convergence(self, final: State, design: np.ndarray, basis: np.ndarray, finished: bool) -> None:
-        """Warn unless a maximum was reached. Standard errors hold only at a maximum with no penalty."""
-        is_moving = np.abs(final.step @ design).max() > SEPARATING_STEP
-        self.separated_ = bool(finished and is_moving and np.isinf(self.C))
-        self.standard_errors_ = None
-        if self.separated_:
-            text = message(
-                "Perfect separation: some or all rows can be classified with certainty, so the weights grow "
-                "without limit and have no standard errors. Use a penalty, for example C=1."
-            )
-            warnings.warn(text, SeparationWarning, stacklevel=3)
-        elif not finished:
-            text = message(
-                "Newton's method did not converge in {max_iter} steps: raise max_iter or lower C.",
-                max_iter=self.max_iter,
-            )
-            warnings.warn(text, ConvergenceWarning, stacklevel=3)
-        elif np.isinf(self.C):
-            to_columns = np.kron(np.eye(len(final.weights)), basis)
-            variances = (to_columns @ inverse(final.information) * to_columns).sum(axis=1)
-            self.standard_errors_ = np.sqrt(variances).reshape(final.weights.shape)
-
     def predict_proba(self, X: TableLike) -> np.ndarray:
-        """The probability of each class."""
+        """The probability of each class: the softmax of the sums, which for two classes is the logistic function."""
         return softmax(self.scores(X))
 
     def summary(self) -> pd.DataFrame:
@@ -169,5 +108,47 @@ class LogisticRegression(LinearClassifier):
                 "z": w / error,
                 "p-value": 2 * ndtr(-np.abs(w / error)),
             }
-            ratio, low, high = np.exp(w + np.outer([0, -1, 1], ndtri(0.975) * error))
+            margin = ndtri(0.975) * error  # 1.96 standard errors
+            ratio, low, high = np.exp([w, w - margin, w + margin])
         return table.assign(**wald, **{"odds ratio": ratio}, low=low, high=high)  # not for users
+
+    def _record(self, states: Iterator[State], design: DesignMatrix) -> State:
+        """Keep the first g and H, and every β and ℓ, for ``explain`` and the figures. Return the last state."""
+        path: list[np.ndarray] = []
+        self.log_likelihoods_: list[float] = []
+        for state in states:
+            if not path:
+                self.first_gradient_, self.first_information_ = design.original_derivatives(state.g, state.H)
+            path.append(design.original_weights(state.beta))
+            self.log_likelihoods_.append(state.log_likelihood)
+        self.path_ = np.array(path)
+        self.n_iter_ = len(path) - 1
+        return state
+
+    def _warn_unless_at_maximum(self, finished: bool) -> None:
+        if self.separated_:
+            text = message(
+                "Perfect separation: some or all rows can be classified with certainty, so the weights grow "
+                "without limit and have no standard errors. Use a penalty, for example C=1."
+            )
+            warnings.warn(text, SeparationWarning, stacklevel=3)
+        elif not finished:
+            text = message(
+                "Newton's method did not converge in {max_iter} steps: raise max_iter or lower C.",
+                max_iter=self.max_iter,
+            )
+            warnings.warn(text, ConvergenceWarning, stacklevel=3)
+
+    def _check_size(self) -> None:
+        n_weights = (len(self.classes_) - 1) * (self.n_features_in_ + 1)
+        if n_weights > MAX_WEIGHTS:
+            raise ValueError(
+                message(
+                    "{columns} columns and {classes} classes need {weights} weights, and the limit is "
+                    "{limit}. Use fewer columns or classes.",
+                    columns=self.n_features_in_,
+                    classes=len(self.classes_),
+                    weights=n_weights,
+                    limit=MAX_WEIGHTS,
+                )
+            )

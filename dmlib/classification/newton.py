@@ -1,86 +1,79 @@
 """Newton's method for the likelihood of logistic regression, as a sequence of states (aula 4).
 
-``design`` has a row for each term (first the constant 1, then the attributes) and a column for each
-observation. The first class scores 0, and each other class has a row of weights.
-The probabilities ``p`` are the q of the lesson, and the information matrix is its H.
+Each row of ``X`` is x = (1, attributes). With two classes, ``beta`` has one row, β = (b, w), and q is the
+probability of the second class. With more, ``beta`` and ``q`` have a row for each class but the first.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations_with_replacement
 
 import numpy as np
 
-# A step is negligible if its predicted increase of the log-likelihood is below this, per observation.
+from dmlib.engines.design_matrix import information_matrix, inverse
+
+# A step is negligible if its predicted increase of the log-likelihood is below this, for each row of X.
 NEGLIGIBLE_GAIN = 1e-10
 MAX_HALVINGS = 40
 
 
 @dataclass(frozen=True)
 class State:
-    """The current weights, and the Newton step from them. The matrices cover the flattened weights."""
+    """The current weights, and the Newton step from them. In g and H, the rows of beta form one vector."""
 
-    weights: np.ndarray
+    beta: np.ndarray
     log_likelihood: float
-    gradient: np.ndarray
-    information: np.ndarray  # minus the matrix of second derivatives
+    g: np.ndarray  # the gradient
+    H: np.ndarray  # the information matrix
     step: np.ndarray
 
 
-def log_probabilities(weights: np.ndarray, design: np.ndarray) -> np.ndarray:
-    """The logarithm of each class's probability: a row for each class."""
-    scores = np.vstack([np.zeros(len(design)), weights]) @ design
-    scores -= scores.max(axis=0)
-    scores -= np.log(sum(map(np.exp, scores)))
-    return scores
+def log_probabilities(beta: np.ndarray, X: np.ndarray) -> np.ndarray:
+    """The logarithm of the softmax of the weighted sums z = β · x, with a row for each class.
+
+    The first class has z = 0. So with two classes, the second has the logistic function, q = 1 / (1 + e^(-z)).
+    """
+    z = np.vstack([np.zeros(X.shape[1]), beta]) @ X.T
+    z -= z.max(axis=0)  # this changes no probability, and keeps exp from overflowing
+    z -= np.log(sum(map(np.exp, z)))
+    return z
 
 
-def information(p: np.ndarray, design: np.ndarray) -> np.ndarray:
-    """With two classes, the sum of p (1 - p) x xᵀ. With more, one such block for each pair of classes."""
-    blocks = np.empty((len(p), len(design), len(p), len(design)))
-    for a, b in combinations_with_replacement(range(len(p)), 2):
-        rows = design * np.sqrt(p[a] * (1 - p[a] if a == b else p[b]))
-        blocks[a, :, b] = rows @ rows.T * (1 if a == b else -1)
-        blocks[b, :, a] = blocks[a, :, b]
-    return blocks.reshape(len(p) * len(design), -1)
+def newton_steps(X: np.ndarray, y: np.ndarray, penalty: np.ndarray) -> Iterator[State]:
+    """Maximise ℓ - Σ w² / 2C from β = 0, until two consecutive steps are negligible.
 
-
-def inverse(matrix: np.ndarray) -> np.ndarray:
-    """The inverse of an information matrix, whatever the units, and finite even where it is singular."""
-    size = np.sqrt(np.where(matrix.diagonal() > 0, matrix.diagonal(), 1))
-    sizes = np.outer(size, size)
-    return np.linalg.inv(matrix / sizes + 1e-14 * np.eye(len(matrix))) / sizes
-
-
-def newton_steps(design: np.ndarray, targets: np.ndarray, penalty: np.ndarray) -> Iterator[State]:
-    """Maximise log-likelihood - wᵀ penalty w / 2 from w = 0, until two consecutive steps are negligible.
-
-    ``targets`` has a row of zeros and ones for each class.
+    ``y`` has a row of zeros and ones for each class. ``penalty`` is the matrix for which βᵀ penalty β is
+    Σ w² / C. With C = ∞, it is zero.
     """
 
-    def objective(weights: np.ndarray, log_p: np.ndarray) -> float:
-        return np.vdot(targets, log_p) - weights.ravel() @ penalty @ weights.ravel() / 2
+    def log_likelihood(log_q: np.ndarray) -> float:
+        """ℓ, the sum of the logarithms of the probabilities of the observed classes."""
+        return float(np.vdot(y, log_q))
 
-    weights = np.zeros((len(targets) - 1, len(design)))
-    log_p = log_probabilities(weights, design)
-    tolerance = NEGLIGIBLE_GAIN * design.shape[1]
+    def objective(beta: np.ndarray, log_q: np.ndarray) -> float:
+        return log_likelihood(log_q) - beta.ravel() @ penalty @ beta.ravel() / 2
+
+    beta = np.zeros((len(y) - 1, X.shape[1]))
+    log_q = log_probabilities(beta, X)
+    tolerance = NEGLIGIBLE_GAIN * len(X)
     n_negligible = 0
     while True:
-        # 1. The gradient is the sum of (y - p) x. The step is the inverse of the information times the gradient.
-        p = np.exp(log_p[1:])
-        gradient = ((targets[1:] - p) @ design.T).ravel() - penalty @ weights.ravel()
-        curvature = information(p, design) + penalty
-        step = (inverse(curvature) @ gradient).reshape(weights.shape)
-        yield State(weights, float(np.vdot(targets, log_p)), gradient, curvature, step)
-        n_negligible = n_negligible + 1 if gradient @ step.ravel() < tolerance else 0
+        # 1. g = Σ (y - q) x and H = Σ q (1 - q) x xᵀ, each with the penalty's derivative. The step is H⁻¹ g.
+        q = np.exp(log_q[1:])
+        g = ((y[1:] - q) @ X).ravel() - penalty @ beta.ravel()
+        H = information_matrix(q, X) + penalty
+        step = (inverse(H) @ g).reshape(beta.shape)
+        yield State(beta, log_likelihood(log_q), g, H, step)
+
+        # 2. The stopping rule.
+        n_negligible = n_negligible + 1 if g @ step.ravel() < tolerance else 0
         if n_negligible == 2:
             return
 
-        # 2. Take the step. If that decreases the objective, try half of it, and so on.
-        start = weights
-        lowest_accepted = objective(weights, log_p) - tolerance
+        # 3. β ← β + H⁻¹ g. If that decreases the objective, try half of the step, and so on.
+        start = beta
+        lowest_accepted = objective(beta, log_q) - tolerance
         for halvings in range(MAX_HALVINGS):
-            weights = start + step / 2**halvings
-            log_p = log_probabilities(weights, design)
-            if objective(weights, log_p) >= lowest_accepted:
+            beta = start + step / 2**halvings
+            log_q = log_probabilities(beta, X)
+            if objective(beta, log_q) >= lowest_accepted:
                 break

@@ -1,4 +1,4 @@
-"""A covariance matrix with its inverse and its determinant, for discriminant analysis."""
+"""A covariance matrix with its inverse and its determinant, and Fisher's directions, for discriminant analysis."""
 
 from copy import copy
 from typing import Self
@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse.linalg import LinearOperator
 
 from dmlib.engines.factorisation import Factorisation
+from dmlib.numerics import first_best
 
 
 class Covariance:
@@ -44,6 +45,15 @@ class Covariance:
         squares = (self._rows**2).sum(axis=0) if self._gram is None else self._gram.diagonal()
         return squares + self._diagonal
 
+    def solve(self, v: np.ndarray) -> np.ndarray:
+        """S⁻¹ v, for a vector v."""
+        return self.whitener @ (v @ self.whitener)
+
+    def squared_mahalanobis(self, deviations: np.ndarray) -> np.ndarray:
+        """uᵀ S⁻¹ u, for each row u of the deviations."""
+        whitened = deviations @ self.whitener
+        return np.einsum("ij,ij->i", whitened, whitened)
+
     def rescaled(self, scales: np.ndarray) -> Self:
         """The covariance after each column is multiplied by its scale."""
         result = copy(self)
@@ -56,6 +66,25 @@ class Covariance:
             result._gram = self._gram * np.outer(scales, scales)
             result.whitener = self.whitener / scales[:, None]
         return result
+
+
+def fisher_directions(means: np.ndarray, priors: np.ndarray, S: Covariance) -> tuple[np.ndarray, np.ndarray]:
+    """The directions w that maximise Fisher's criterion J, as columns, and each one's proportion of the total J.
+
+    J(w) is the variance of the projected class means w · μ, weighted by the priors, divided by wᵀ S w. With two
+    classes, the one direction is a multiple of S⁻¹ (μ₂ - μ₁). With K classes there are at most K - 1, and each is
+    the best of those that are uncorrelated with the earlier ones within the classes.
+    Each has wᵀ S w = 1, and its largest standardised entry is positive.
+    """
+    # In whitened coordinates S is the identity, so the directions are the principal components of the means.
+    whitened_means = np.sqrt(priors)[:, None] * (means - priors @ means) @ S.whitener
+    _, sd, components = np.linalg.svd(whitened_means, full_matrices=False)
+    n_directions = min(len(means) - 1, means.shape[1])
+    directions = S.whitener @ components[:n_directions].T
+    for w in directions.T:
+        largest = first_best(np.abs(w) * np.sqrt(S.variances()))
+        w *= np.sign(w[largest])
+    return directions, sd[:n_directions] ** 2 / (sd @ sd or 1)
 
 
 class _LowRankWhitener(LinearOperator):

@@ -114,6 +114,11 @@ class Factorisation:
         return w
 
 
+def varying_columns(centred: np.ndarray) -> np.ndarray:
+    """The positions of the columns that are not constant. With shrinkage or a penalty, all of them can be used."""
+    return np.flatnonzero(np.einsum("ij,ij->j", centred, centred) > 0)
+
+
 def _triangular_factor(A: np.ndarray) -> np.ndarray:
     """The R of the QR factorisation."""
     return np.asarray(np.linalg.qr(A, mode="r"))

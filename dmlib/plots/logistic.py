@@ -34,9 +34,8 @@ def newton_path(model: LogisticRegression, x: pd.Series, y: Any, steps: int, ax:
     path = model.path_[:, 0]
     low, high = np.outer([-0.25, 2], path[-1])
     b, w = np.meshgrid(*np.linspace(low, high, 80).T)
-    logs = (
-        log_probabilities(pair[None], np.array([np.ones(len(x)), x])) for pair in np.c_[b.ravel(), w.ravel()]
-    )
+    X = np.column_stack([np.ones(len(x)), x])
+    logs = (log_probabilities(beta[None], X) for beta in np.c_[b.ravel(), w.ravel()])
     values = np.reshape([np.choose(np.asarray(y), log).sum() for log in logs], b.shape)
     levels = model.log_likelihoods_[-1] - np.array([16, 8, 4, 1.5, 0.5, 0.1])
     ax.contour(b, w, values, levels, colors=GREY, linewidths=0.7, linestyles="-")

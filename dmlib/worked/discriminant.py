@@ -59,10 +59,8 @@ def _covariance(model: Discriminant, symbol: str, covariance: np.ndarray, diviso
 
 def boundary_steps(model: LinearDiscriminant) -> Iterator[Block]:
     """The weights and the intercept of the boundary between two classes."""
-    first, second = model.means_
-    w = np.linalg.solve(model.covariance_, second - first)
-    middle, odds = w @ (first + second) / 2, np.log(model.priors_[1] / model.priors_[0])
-    (b,) = figures([odds - middle], np.abs(w) @ np.abs(model.means_).sum(axis=0))
+    w, intercept = model.boundary()
+    (b,) = figures([intercept], np.abs(w) @ np.abs(model.means_).sum(axis=0))
     yield Text(
         r"Class 1 is {first}, and class 2 is {second}. We predict class 2 where $w \cdot x + b > 0$.",
         first=model.classes_[0],
@@ -130,9 +128,7 @@ def distance_steps(model: Discriminant, x: np.ndarray, distances: np.ndarray) ->
     ):
         deviation = np.where(np.isclose(x, mean, rtol=1e-13, atol=0), 0, x - mean)
         yield Text("Class {label}:", label=label)
-        yield Formula(
-            rf"{column(deviation)} \cdot {column(S.whitener @ (deviation @ S.whitener))} = {decimal(distance)}"
-        )
+        yield Formula(rf"{column(deviation)} \cdot {column(S.solve(deviation))} = {decimal(distance)}")
 
 
 @narrate_prediction.register

@@ -161,3 +161,19 @@ def test_a_prior_of_zero_rules_a_class_out(method):
 def test_a_bad_setting_is_named(method, setting):
     with pytest.raises(ValueError, match=next(iter(setting))):
         method(**setting).fit(IRIS, SPECIES)
+
+
+def test_the_boundary_of_the_pumps_is_that_of_the_lesson_and_is_fishers_direction():
+    X = np.array([[4, 6, 6, 6, 8, 4, 4, 6, 8, 8], [2, 2, 4, 6, 6, 7, 9, 9, 9, 11]]).T
+    model = LinearDiscriminant().fit(X, [0] * 5 + [1] * 5)
+    w, b = model.boundary()
+    assert_allclose([*w, b], [-2, 3, -7.5])
+    assert_allclose(model.scalings_[:, 0], np.array([-2, 3]) / np.sqrt(15))  # wᵀ S w is 15
+
+
+@pytest.mark.parametrize("shrinkage", [0, 0.3])
+def test_a_boundary_is_the_difference_of_two_scores(shrinkage):
+    X = np.random.RandomState(0).randn(30, 4)
+    model = LinearDiscriminant([0.2, 0.3, 0.5], shrinkage).fit(X, np.arange(30) % 3)
+    w, b = model.boundary(2, 1)
+    assert_allclose(X @ w + b, model.scores(X)[:, 1] - model.scores(X)[:, 2])

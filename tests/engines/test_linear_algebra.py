@@ -5,6 +5,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.linalg import eigh
+from scipy.special import softmax
 from sklearn.preprocessing import scale
 
 from dmlib.classification import (
@@ -13,8 +15,8 @@ from dmlib.classification import (
     LogisticRegression,
     QuadraticDiscriminant,
 )
-from dmlib.engines.covariance import Covariance
-from dmlib.engines.design_matrix import design_matrix
+from dmlib.engines.covariance import Covariance, fisher_directions
+from dmlib.engines.design_matrix import DesignMatrix, class_weights, information_matrix, inverse
 from dmlib.engines.factorisation import Factorisation
 from dmlib.engines.jacobian import jacobian
 from dmlib.numerics import deviations
@@ -106,16 +108,70 @@ def test_a_covariance_has_the_inverse_and_determinant_of_the_dense_matrix(shape,
     assert_allclose(S.matrix(), dense)
     assert_allclose(S.variances(), dense.diagonal())
     assert_allclose(S.whitener @ (np.eye(shape[1]) @ S.whitener).T, np.linalg.inv(dense))
+    U = rng.randn(5, shape[1])
+    assert_allclose(S.solve(U[0]), np.linalg.solve(dense, U[0]))
+    assert_allclose(S.squared_mahalanobis(U), [u @ np.linalg.inv(dense) @ u for u in U])
     assert_allclose(S.log_determinant, np.linalg.slogdet(dense).logabsdet)
+
+
+@pytest.mark.parametrize(("shape", "ridge"), [((30, 4), 0), ((30, 2), 0), ((6, 20), 0.2)])
+@pytest.mark.parametrize("n_classes", [2, 4])
+def test_fishers_directions_solve_the_generalised_eigenproblem(shape, ridge, n_classes):
+    rng = np.random.RandomState(0)
+    centre, A = deviations(rng.randn(*shape) * rng.uniform(1, 9, shape[1]))
+    S = Covariance(A, centre, 0.1, np.full(shape[1], ridge))
+    means, priors = rng.randn(n_classes, shape[1]), rng.dirichlet(np.ones(n_classes))
+    directions, proportions = fisher_directions(means, priors, S)
+    J, vectors = eigh(np.cov(means.T, aweights=priors, bias=True), S.matrix())
+    best = np.argsort(-J)[: n_classes - 1]
+    assert_allclose(directions * np.sign(directions[0]), (vectors * np.sign(vectors[0]))[:, best])
+    assert_allclose(proportions, J[best] / J.sum())
+    standardised = directions.T * np.sqrt(S.variances())
+    assert_allclose(standardised.max(axis=1), abs(standardised).max(axis=1))
 
 
 @pytest.mark.parametrize("degree", [2, 7])
 def test_weights_for_the_design_give_the_same_sums_as_their_conversion(degree):
     X = powers(2 + T, degree)
-    means, centred = deviations(X)
-    design, basis = design_matrix(X.T, Factorisation(centred, means))
-    weights = np.arange(1.0, degree + 2)
-    assert_allclose(weights @ design, np.column_stack([np.ones(len(X)), X]) @ (basis @ weights), atol=1e-8)
+    design = DesignMatrix(X, n_classes=2, C=np.inf)
+    beta = np.arange(1.0, degree + 2)
+    original = design.original_weights(beta)
+    assert_allclose(design.rows @ beta, original[0] + X @ original[1:], atol=1e-8)
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+@pytest.mark.parametrize("gap", [1, 1e-4], ids=["far from collinear", "nearly collinear"])
+def test_the_design_gives_the_derivatives_and_variances_of_the_original_rows(n_classes, gap):
+    rng = np.random.RandomState(0)
+    u, v = rng.randn(2, 50)
+    rows = np.column_stack([np.ones(50), u + 1, u + gap * v])
+    q = rng.dirichlet(np.ones(n_classes), 50)[:, 1:]
+    residuals = rng.randn(n_classes - 1, 50)
+    H = sum(np.kron(np.diag(p) - np.outer(p, p), np.outer(x, x)) for p, x in zip(q, rows, strict=True))
+
+    design = DesignMatrix(np.column_stack([rows, 2 * u]), n_classes, C=np.inf)
+    assert design.columns.tolist() == [1, 2] and not design.penalty.any()
+    design_H = information_matrix(q.T, design.rows)
+    our_g, our_H = design.original_derivatives((residuals @ design.rows).ravel(), design_H)
+    assert_allclose(our_g, (residuals @ rows).ravel())
+    assert_allclose(our_H, H)
+    variances = design.original_variances(inverse(design_H))
+    assert_allclose(variances.ravel(), np.linalg.inv(H).diagonal(), rtol=1e-5)
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+@pytest.mark.parametrize(("degree", "C"), [(2, 0.5), (7, 1e9)])
+def test_the_penalty_is_the_sum_of_the_squared_weights_over_c(n_classes, degree, C):
+    design = DesignMatrix(powers(2 + T, degree), n_classes, C)
+    beta = np.random.RandomState(0).randn(n_classes - 1, degree + 1)
+    w = class_weights(design.original_weights(beta))[:, 1:]
+    assert_allclose(beta.ravel() @ design.penalty @ beta.ravel(), (w**2).sum() / C)
+
+
+def test_class_weights_add_up_to_zero_and_give_the_same_probabilities():
+    beta, x = np.array([[1.0, 2], [5, -8]]), np.array([1, 0.3])
+    assert_allclose(class_weights(beta), [[-2, 2], [-1, 4], [3, -6]])
+    assert_allclose(softmax(class_weights(beta) @ x), softmax([0, *beta @ x]))
 
 
 @pytest.mark.parametrize(("a", "b"), [(3, 0.7), (1e9, 1e-3), (2, 0)])
