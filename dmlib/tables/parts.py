@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,11 +12,31 @@ import pandas as pd
 
 from dmlib.tables.blocks import Block, block_column
 from dmlib.tables.cells import Grid, split
+from dmlib.tables.headers import SAMPLE
 from dmlib.tables.symbols import Legend
 
 LABEL_COLUMNS, COMPARED_COLUMNS, COMPARED_ROWS = 4, 6, 1000
 TOLERANCE = 1e-3  # relative, for sums of rounded numbers
 CODE_NAME = re.compile(r"(c[oó]d(igo|e)?|id|co)(\b|_)", re.I)
+LABEL = re.compile(  # one that suggests a total
+    r"(?P<certain>sub-?tota(?:l|is)\b.{0,60}|.{1,60} subtotal|(?:total|média) (?:geral|nacional)|grand total):?"
+    r"|(?P<plain>total|totais|soma|sum)(?::| ?\(\d\))?"
+    r"|(?P<everything>tod[oa]s|tudo|ambos|geral|mundo|global|all|both|overall|world):?"
+    r"|(?P<all_of>(?:(?:tod[oa]s|amb[oa]s) [oa]s|all|both) (?!dias|semanas).{1,40})"
+    r"|(?P<mean>média(?: d[aeo]s? .{1,40}| brasil)?|media|mean|average):?"
+    r"|(?P<qualified>(?:total|totais|soma|sum)\b[ :–-]*(?P<of>d[aeo]s? |of )?(?P<after>.{1,60})"
+    r"|(?P<before>.{1,60}) total:?)",  # not for users
+    re.I,
+)
+
+
+class Verdict(IntEnum):
+    DATA = 0
+    DOUBT = 1
+    TOTAL = 2
+
+
+Finding = tuple[np.ndarray, Verdict]  # rows, by their position in the body
 
 
 class Evidence(NamedTuple):
@@ -36,6 +58,9 @@ class Body:
         self.words: list[str] = []  # labels that may stand in a column of numbers
         self._labels: dict[int, pd.Categorical] = {}
 
+    def part(self, rows: np.ndarray) -> "Body":
+        return Body(self.grid, replace(self.block, body=self.block.body[rows]), self.legend)
+
     def labels(self, j: int) -> pd.Categorical:
         if j not in self._labels:
             numbers: dict[str, int] = {}
@@ -48,6 +73,12 @@ class Body:
             codes = np.concatenate(runs)
             self._labels[j] = pd.Categorical.from_codes(codes, pd.Index(list(numbers), dtype=object))
         return self._labels[j]
+
+    def sample(self, j: int) -> list[str]:
+        return self.grid.cells.column(j, self.block.body[:SAMPLE])[0].split("\n")
+
+    def rows_with(self, j: int, texts: list[str]) -> np.ndarray:
+        return np.flatnonzero(self.labels(j).isin(texts))
 
     @cached_property
     def amounts(self) -> np.ndarray:
@@ -117,4 +148,6 @@ class Body:
         for own, groups, is_in_place in self._groupings(j, rows, plain):
             evidence = self.compare(rows, own, np.where(plain, groups, -1))
             found.append(evidence if is_in_place else Evidence(evidence.is_sum))
+            if evidence.is_sum == 1:
+                break
         return Evidence(*np.max(found, axis=0))

@@ -1,4 +1,4 @@
-"""Brazil's regions, states and municipalities, as official tables write them."""
+"""Brazil's regions, states and municipalities, and the world's countries, as official tables write them."""
 
 import re
 import unicodedata
@@ -31,6 +31,13 @@ COUNTRY = re.compile(  # a column's name, or the beginning of a country that is 
     r"(pais|paises|country|countries|africa|alemanha|angola|argentin|australia|bolivia|canada|chile|china|colombia|"
     r"coreia|cuba|ecuador|equador|espanha|estados unidos|eua\b|franc[ae]\b|germany|india\b|inglaterra|ital|japa|"
     r"mexic|paragua[iy]|peru\b|portugal|reino unido|russia|spain|united|urugua[iy]|usa\b|venezuela)"  # not for users
+)
+WORLD = {"mundo", "world"}
+GROUP_OF_COUNTRIES = re.compile(  # as the World Bank and Our World in Data name them
+    r"(mundo|(arab )?world|africa|asia|europ[ae]|oceania|(north|south) (america|asia)|america (do \w+|central))"
+    r"( \(.+\))?|.*\b(income|renda|countries|paises|european union|uniao europeia|euro area|zona do euro|oecd|ocde|"
+    r"mercosul|latin america|america latina|middle east|oriente medio|saharan africa|subsaariana|central asia|"
+    r"central europe|east asia|small states|dividend|ibrd|ida|africa (eastern|western)|conflict)\b.*"  # not for users
 )
 
 
@@ -65,3 +72,7 @@ def is_division(column_name: str) -> bool:
 
 def is_country(label: str) -> bool:
     return bool(COUNTRY.match(folded(label)))
+
+
+def is_group_of_countries(label: str) -> bool:
+    return bool(GROUP_OF_COUNTRIES.fullmatch(folded(label)))

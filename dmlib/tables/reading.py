@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from io import StringIO
 from os import PathLike
 from pathlib import Path
@@ -68,7 +68,7 @@ def _ranges(rows: list[int]) -> str:
     return ", ".join(texts + ["…"] * (len(runs) > 5))
 
 
-def _remarks(grid: Grid, block: Block, zeros: set[str], sums: list[str]) -> Iterator[str]:
+def _remarks(block: Block, zeros: set[str], sums: list[str], other_sheets: tuple[str, ...]) -> Iterator[str]:
     if any(kind in block.left_out for kind in LEFT_OUT):
         yield message("Some rows are left out.")
     for kind, (one, several) in LEFT_OUT.items():
@@ -83,9 +83,9 @@ def _remarks(grid: Grid, block: Block, zeros: set[str], sums: list[str]) -> Iter
             "Columns that add up other columns are left out: {names}. To keep them, use keep_totals='columns'."
         )
         yield message(template, names=", ".join(map(repr, sums[:5])) + ", …" * (len(sums) > 5))
-    if grid.other_sheets:
+    if other_sheets:
         yield message(
-            "Only the first sheet is read. Choose among {names} with sheet=.", names=list(grid.other_sheets)
+            "Only the first sheet is read. Choose among {names} with sheet=.", names=list(other_sheets)
         )
 
 
@@ -106,7 +106,8 @@ def _typed(columns: dict[str, Column], given: dict[str, Any], separator: str | N
     for column in (column for column in columns.values() if len(column.conventions) == 1):
         shown[column.keyword].add(column.conventions[0])
     table = {}
-    for name, column in columns.items():
+    for name in list(columns):
+        column = columns.pop(name)  # its text is released as soon as it is converted
         convention = given.get(column.keyword or "")
         if convention is None and column.doubtful_cell() is not None:
             convention = _convention(column, shown[column.keyword], separator)
@@ -126,7 +127,8 @@ def _kept_columns(grid: Grid, block: Block, names: Sequence[str] | None) -> dict
 def _without_indents(table: dict[str, pd.Series], block: Block, text: list[str]) -> dict[str, pd.Series]:
     """Once the totals above them are gone, the first column's labels need no indentation."""
     name, first = next(iter(table.items()))
-    if "totals" in block.left_out and infer_dtype(first) == "string" and name not in text:
+    has_labels = "totals" in block.left_out and infer_dtype(first) == "string" and name not in text
+    if has_labels and "\n.." in "\n".join(["", *first.dropna().to_numpy()]):
         return table | {name: first.str.replace(INDENT, "", regex=True)}
     return table
 
@@ -143,6 +145,21 @@ def _total_columns(table: dict[str, pd.Series], places: dict[str, int], block: B
 
 def _listed(values: Any) -> list[Any]:
     return list(values) if isinstance(values, Collection) and not isinstance(values, str) else [values]
+
+
+def _missing_codes(missing: Collection[Any], text: list[str], names: list[str]) -> dict[str, list[Any]]:
+    """The user's codes for each column. Every column that ``missing`` or ``text`` names must exist."""
+    codes = missing if isinstance(missing, Mapping) else dict.fromkeys(names, missing)
+    known = set(names)
+    if unknown := [name for name in [*text, *codes] if name not in known]:
+        raise ValueError(
+            message("There is no column {name!r}. The columns are {names}.", name=unknown[0], names=names)
+        )
+    return {name: _listed(codes.get(name, ())) for name in names}
+
+
+def _zero_symbols(columns: Iterable[Column]) -> set[str]:
+    return {cell for c in columns if c.conventions for cell, meaning in c.replaced.items() if meaning == "0"}
 
 
 def read_table(
@@ -187,32 +204,18 @@ def read_table(
     totals = find_totals(grid, block, legend, keep_totals)
     block.leave_out("totals", totals[totals + 1 != last_row])
     places, text = _kept_columns(grid, block, names), _listed(text)
-    codes = missing if isinstance(missing, Mapping) else dict.fromkeys(places, missing)
-    if unknown := [name for name in [*text, *codes] if name not in places]:
-        raise ValueError(
-            message(
-                "There is no column {name!r}. The columns are {names}.", name=unknown[0], names=list(places)
-            )
-        )
+    codes = _missing_codes(missing, text, list(places))
+    table = {
+        n: text_column(grid.cells.column(places[n], block.body), {"", *map(str, codes[n])}) for n in text
+    }
     columns = {
-        n: block_column(grid, block, j, n, legend, _listed(codes.get(n, ())))
-        for n, j in places.items()
-        if n not in text
+        n: block_column(grid, block, j, n, legend, codes[n]) for n, j in places.items() if n not in text
     }
-    table = _typed(columns, {"decimal": decimal, "dayfirst": dayfirst}, grid.separator)
-    for name in text:
-        table[name] = text_column(
-            grid.cells.column(places[name], block.body), {"", *map(str, _listed(codes.get(name, ())))}
-        )
-    zeros = {
-        cell
-        for c in columns.values()
-        if c.conventions
-        for cell, meaning in c.replaced.items()
-        if meaning == "0"
-    }
+    zeros, separator, other_sheets = _zero_symbols(columns.values()), grid.separator, grid.other_sheets
+    del grid  # the columns have their own copy of the cells
+    table |= _typed(columns, {"decimal": decimal, "dayfirst": dayfirst}, separator)
     table = _without_indents({name: table[name] for name in places}, block, text)
     sums = _total_columns(table, places, block) if not keep_totals else []
-    if remarks := " ".join(_remarks(grid, block, zeros, sums)):
+    if remarks := " ".join(_remarks(block, zeros, sums, other_sheets)):
         warnings.warn(remarks, stacklevel=2)
-    return pd.DataFrame({name: column for name, column in table.items() if name not in sums}, copy=False)
+    return pd.DataFrame({name: table[name].values for name in table if name not in sums}, copy=False)

@@ -39,6 +39,14 @@ TOTALS = [  # a star marks the rows to leave out
     "firma;n | Alfa;10 | Total Express;25 | Beta;30 | *Total;65",
     "zona;n | Norte;1 | Sul;2 | Leste;4 | Oeste;8 | *Total;15",
     "Ano;casos | 2019;10 | 2020;20 | 2021;5 | *Total;35",
+    "curso;alunos | *Todos;60 | Civil;10 | Mecânica;20 | Eletrônica;30",
+    "idade;n | 0 a 14;10 | 15 a 59;25 | 60 ou mais;7 | *Todas as idades;42",
+    "UF;Sexo;n | *RO;Ambos os sexos;10 | RO;Homens;4 | RO;Mulheres;6 | *AC;Ambos os sexos;15 | AC;Homens;6 | "
+    "AC;Mulheres;9",
+    "continente;pop | África;14 | América;10 | Ásia;47 | Europa;7 | *Mundo;78",
+    "país;taxa | Brasil;3 | Chile;2 | *Mundo;2,5 | Peru;4",
+    "Entity;Year;rate | *Africa;2020;4 | Brazil;2020;3 | *European Union (27);2020;1 | "
+    "*High-income countries;2020;2 | South Africa;2020;5 | *World;2020;3 | Zambia;2020;6",
 ]
 DATA = [
     "país;pib;pop | Argentina;10;4 | Chile;20;5 | Brasil;30;21",
@@ -50,9 +58,22 @@ DATA = [
     "local;Sexo;ano;n | Brasil;Total;2019;1 | Brasil;Total;2020;2 | Brasil;Total;2021;3 | Fonte: IBGE",
     "dano;valor | Parcial;5 | Parcial;9 | Total;7 | Parcial;2 | Parcial;8 | Total;6",
     "firma;vendas | Alfa;10 | Total;15 | Vega;20 | Fonte: ANP",
+    "frequência;n | Nunca;10 | Às vezes;25 | Todos os dias;12",
+    "filme;público;nota | A;Todos;5 | B;Adulto;9 | C;Todos;7 | D;Adulto;2 | E;Adulto;8 | F;Todos;6",
+    "seção;n | Esporte;10 | Mundo;25 | Política;12",
+    "produto;preço | A;10 | B;20 | C;30",
+    "aluno;faltas | Ana;1 | Bia;2 | Caio;3 | Davi;6",
+    "loja;a;b;c | Alfa;10;40;7 | Beta;25;50;9 | Gama;35;45;8",
 ]
 DOUBTS = [
     "UF;casos | *Brasil;30 | RO;10 | AC;20 | *Total;60",
+    "curso;nota | Civil;6 | Mecânica;8 | *Geral;7,2",
+    "curso;nota | *Todos os cursos;7,2 | Civil;6 | Mecânica;8",
+    "loja;vendas | Alfa;100 | Beta;250 | Gama;70 | *Rede;420",
+    "ano;loja;vendas | *2020;Consolidado;35 | 2020;A;10 | 2020;B;25 | *2021;Consolidado;70 | 2021;A;30 | 2021;B;40",
+    pytest.param(
+        f"loja;n | {' | '.join(f'L{i};{i}' for i in range(1, 301))} | *Rede;45150", id="a long table"
+    ),
     "iso;pib | *BR;30 | PA;10 | PE;20 | ES;5 | US;70",
     "id;origem;valor | 1;SP;10 | *3;Brasil;12 | 4;RJ;9",
     "aluno;nota | Ana;5 | Bia;8 | *Média da turma;6,5",
