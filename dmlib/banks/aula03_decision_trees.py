@@ -69,11 +69,11 @@ def wear_answer(data: Data, measure: Callable = lambda counts: gain(counts, "gin
 
 def wear_working(data: Data) -> Document:
     lines = [
-        [t, *(str(tuple(side)) for side in n.tolist()), decimal(gain(n, "gini"))]
+        [t, *(Text("{no} no, {yes} yes", no=no, yes=yes) for no, yes in n.tolist()), decimal(gain(n, "gini"))]
         for t, n in wear_splits(data).items()
     ]
     return document(
-        Text("Sort the tools by their hours, and try each midpoint. The counts are in the order (no, yes)."),
+        Text("Sort the tools by their hours, and try each midpoint."),
         Table([Text("threshold"), Text("at or below"), Text("above"), Text("gain")], lines),
         explain(wear_stump(data)),
     )
