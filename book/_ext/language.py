@@ -38,6 +38,10 @@ class Portuguese(IgnoringAccents, SearchPortuguese):
     pass
 
 
+def script_messages(script: Path) -> list[str]:
+    return list(map(json.loads, SCRIPT_MESSAGE.findall(script.read_text(encoding="utf-8"))))
+
+
 def choose_language(app: Any, config: Any) -> None:
     use_language(config.language)
 
@@ -45,8 +49,7 @@ def choose_language(app: Any, config: Any) -> None:
 def write_messages(app: Any) -> None:
     """Give the scripts the translations of their messages."""
     if app.builder.format == "html":
-        scripts = "".join(script.read_text(encoding="utf-8") for script in sorted(SCRIPTS.glob("*.js")))
-        texts = map(json.loads, SCRIPT_MESSAGE.findall(scripts))
+        texts = [text for script in sorted(SCRIPTS.glob("*.js")) for text in script_messages(script)]
         messages = {text: translated(text) for text in texts if translated(text) != text}
         path = app.outdir / "_static" / "messages.js"
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,6 @@
 // The glossary's filter, and its terms as the first results of a search. Accents, case and hyphens do not matter.
 (() => {
-  const plain = text => text.normalize("NFD").replace(/\p{Mark}|['’]/gu, "").toLowerCase()
+  const plain = text => withoutAccents(text).replace(/['’]/g, "").toLowerCase()
     .replace(/[^\p{Letter}\p{Number}+]+/gu, " ").trim();
 
   // "AID, CHAID" and "true positive rate (TPR)" are also found by each of their parts.

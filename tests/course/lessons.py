@@ -8,7 +8,6 @@ MINUTES_A_RESULT = 0.5  # a figure, a table or a worked solution
 NOT_WORDS = re.compile(r"<!--.*?-->|\$\$.*?\$\$|\]\([^)]*\)|^\*\*Practise:.*?$", re.S | re.M)
 READING_TIME = re.compile(r"\*\*Reading time:\*\* about (\d+) minutes")
 EXERCISE_LINK = re.compile(r"\[exercise (\d+), ([^\]]+)\]\(exercises/(\w+)_exercises\.ipynb#([^)]+)\)", re.I)
-SOURCE_LINK = re.compile(r"\]\(\.\./(dmlib/[\w/]+\.py)\)")
 
 
 def text(cells):

@@ -7,6 +7,7 @@ import nbformat
 import pytest
 from myst_parser.mdit_to_docutils.base import default_slugify
 
+from dmlib.commands.course import SOURCE_LINK
 from dmlib.exercises.catalogue import load_bank
 from tests.course import lessons
 from tests.support import ROOT
@@ -47,7 +48,7 @@ def test_each_exercise_is_linked_from_a_section_by_its_number_and_title(path, ce
 
 
 def test_a_teaching_lesson_links_to_the_source_of_its_method(path, cells):
-    files = lessons.SOURCE_LINK.findall(lessons.text(cells))
+    files = SOURCE_LINK.findall(lessons.text(cells))
     assert files or path.stem.startswith(PROJECT_LESSONS)
     assert [file for file in files if not (ROOT / file).is_file()] == []
 

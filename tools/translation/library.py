@@ -14,6 +14,7 @@ from pathlib import Path
 from jinja2 import Environment
 from jinja2.ext import extract_from_ast
 
+from book._ext.language import script_messages
 from dmlib.text.comments import comments
 from tools.translation import ROOT
 from tools.translation.code import literals, text_of
@@ -23,7 +24,6 @@ FIELDS = {"title", "statement", "hint", "model_answer", "guide", "labels"}
 EXERCISES = {"ByHand", "Analyse", "Implement", "Explain"}
 EXEMPT = "# not for users"
 WORD_OR_ABBREVIATION = re.compile(r"[a-zA-Z]\.?[a-zA-Z]")
-SCRIPT_MESSAGE = re.compile(r'\bmessage\(\s*"((?:[^"\\]|\\.)*)"')
 PROSE = re.compile(r"(?<![\\\w])[A-Za-z][a-z']*[,.:;]? +(?:\{[^}]*\} )?[a-z]{2,}|\\text\w*\{[^{}]*[a-z]{2}")
 PLACE = re.compile(r"(outside )?(upper|lower|center) \w+|(offset|axes|figure) \w+")  # Matplotlib's words
 
@@ -100,7 +100,7 @@ def texts(file: Path) -> list[str]:
         rows = csv.DictReader(file.read_text(encoding="utf-8").splitlines())
         return [text for row in rows for name, text in row.items() if name.startswith(("criterion", "level"))]
     if file.suffix == ".js":
-        return [text.replace('\\"', '"') for text in SCRIPT_MESSAGE.findall(file.read_text(encoding="utf-8"))]
+        return script_messages(file)
     found = sorted(_python_texts(file) if file.suffix == ".py" else _template_texts(file))
     return [
         cleandoc(text).strip()
