@@ -22,6 +22,7 @@ from dmlib.validation import TableLike, check_count, matrix, numeric_input, targ
 __all__ = ["CurveFit", "KNNRegressor", "LinearRegression", "fit_curve"]
 
 MAX_HALVINGS = 40
+NEGLIGIBLE_REDUCTION = 1e-13  # as a proportion of the sum of squared residuals
 
 
 class LinearRegression(RegressorMixin, BaseEstimator):
@@ -140,13 +141,16 @@ def _gauss_newton(curve: Curve, x: np.ndarray, y: np.ndarray, guess: Guess) -> I
     while True:
         yield guess
         # 1. Replace the curve by its linear approximation, and fit that to the residuals.
-        _, _, step = linearise(curve, x, y, guess.parameters)
-        # 2. Take the step. If that does not reduce the sum, try half of it, and so on.
+        _, J, step = linearise(curve, x, y, guess.parameters)
+        predicted_reduction = ((J @ step) ** 2).sum()
+        # 2. Take the step. If that does not reduce the sum, try half of it, and so on while that could help.
         for halvings in range(MAX_HALVINGS):
             trial = _guess(curve, x, y, guess.parameters + step / 2**halvings)
-            if trial.sse < guess.sse * (1 - 1e-13):
+            if trial.sse < guess.sse * (1 - NEGLIGIBLE_REDUCTION):
                 guess = trial
                 break
+            if predicted_reduction / 2**halvings < guess.sse * NEGLIGIBLE_REDUCTION / 10:
+                return
         else:
             return
 

@@ -39,12 +39,18 @@ def linkage_matrix(joins: list[Join]) -> np.ndarray:
 def branches(linkage: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
     """For each join, from the lowest: the rows on its left, those on its right, and its height."""
     n = len(linkage) + 1
-    members = {row: np.array([row]) for row in range(n)}
-    for new, (a, b, height, _) in enumerate(linkage, start=n):
-        left = members.pop(int(a))
-        right = members.pop(int(b))
-        members[new] = np.concatenate([left, right])
-        yield left, right, height
+    parts = linkage[:, :2].astype(int).tolist()
+    size = [1] * n
+    for a, b in parts:
+        size.append(size[a] + size[b])
+    # In the order of the dendrogram's leaves, each cluster's rows are consecutive, from its start.
+    start = [0] * len(size)
+    for new, (a, b) in reversed(list(enumerate(parts, start=n))):
+        start[a] = start[new]
+        start[b] = start[new] + size[a]
+    leaves = np.argsort(start[:n])
+    for (a, b), height in zip(parts, linkage[:, 2], strict=True):
+        yield leaves[start[a] : start[b]], leaves[start[b] : start[b] + size[b]], height
 
 
 def cophenetic(linkage: np.ndarray) -> np.ndarray:
@@ -56,8 +62,13 @@ def cophenetic(linkage: np.ndarray) -> np.ndarray:
     array([0., 2., 5.])
     """
     heights = np.zeros((len(linkage) + 1,) * 2)
-    for left, right, height in branches(linkage):
-        heights[np.ix_(left, right)] = heights[np.ix_(right, left)] = height
+    # From the top down, each cluster's heights to the rows outside it are kept in the line of its first row.
+    for left, right, height in reversed(list(branches(linkage))):
+        from_left = heights[left[0]]
+        from_right = heights[right[0]]
+        from_right[:] = from_left  # both parts are at the same height from every row outside their cluster
+        from_left[right] = height
+        from_right[left] = height
     return heights
 
 

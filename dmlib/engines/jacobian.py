@@ -6,6 +6,7 @@ import numpy as np
 
 Curve = Callable[..., np.ndarray]  # curve(x, *parameters)
 ACCURACY = 1e-9  # central differences have about this relative error
+GROWTH = 30  # the ratio between one increment and the next
 
 
 def jacobian(curve: Curve, x: np.ndarray, parameters: np.ndarray) -> np.ndarray:
@@ -24,9 +25,15 @@ def _derivative(curve: Curve, x: np.ndarray, parameters: np.ndarray, j: int) -> 
     while True:
         above = curve(x, *(parameters + increment))
         difference = above - curve(x, *(parameters - increment))
-        if np.abs(difference).max() > 1e-6 * np.abs(above).max() or increment[j] > largest_increment:
+        effect = np.abs(difference).max()
+        needed = 1e-6 * np.abs(above).max()
+        if effect > needed or increment[j] > largest_increment:
             return difference / ((parameters + increment) - (parameters - increment))[j]
-        increment *= 30
+        increment *= GROWTH
+        # The effect is proportional to the increment, so increments that are clearly too small are not tried.
+        while 0 < effect * GROWTH < 0.9 * needed and increment[j] <= largest_increment:
+            increment *= GROWTH
+            effect *= GROWTH
 
 
 def least_squares_step(J: np.ndarray, residuals: np.ndarray) -> tuple[np.ndarray, int]:

@@ -180,3 +180,13 @@ LINE = [[0], [1], [3]]
 def test_bad_input_is_named(call, cause):
     with pytest.raises(ValueError, match=cause):
         call()
+
+
+@pytest.mark.parametrize("method", ["single", "ward", "centroid"])
+def test_branches_and_cophenetic_heights_of_scipys_trees_even_with_inversions(method):
+    linkage = scipy.linkage(np.random.RandomState(0).randn(40, 5), method)
+    assert scipy.is_monotonic(linkage) == (method != "centroid")
+    assert (cophenetic(linkage) == squareform(scipy.cophenet(linkage))).all()
+    joins = scipy.to_tree(linkage, rd=True)[1][40:]
+    expected = [(join.left.pre_order(), join.right.pre_order(), join.dist) for join in joins]
+    assert [(left.tolist(), right.tolist(), height) for left, right, height in branches(linkage)] == expected
