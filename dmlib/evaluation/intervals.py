@@ -44,7 +44,7 @@ def wilson_interval(successes: ArrayLike, trials: ArrayLike, confidence: float =
 
 
 def proportion_interval(hits: ArrayLike, n: ArrayLike, level: float = 0.95) -> tuple[np.ndarray, np.ndarray]:
-    """:func:`wilson_interval` with NumPy values as its limits, under the name that the project templates use."""
+    """:func:`wilson_interval` with NumPy values as its limits, even for two plain numbers."""
     low, high = np.array(wilson_interval(hits, n, level))
     return low, high
 
