@@ -94,6 +94,20 @@ def _verdict(kind: str, evidence: Evidence, is_by_place: bool) -> Verdict:
     return Verdict.TOTAL if is_total else Verdict.DOUBT if is_doubtful else Verdict.DATA
 
 
+def _verdict_of_rows(
+    body: Body, j: int, kind: str, rows: np.ndarray, plain: np.ndarray, verdicts: np.ndarray
+) -> Verdict:
+    """The parts of a total are ``plain`` rows. Those of "Total" may also include "Média" or "Total Express"."""
+    evidence, others = body.evidence(j, rows, plain), ~np.isin(np.arange(body.size), rows)
+    unsettled = others & (verdicts < Verdict.TOTAL)
+    if kind == "plain" and (unsettled & ~plain).any():
+        evidence = max(evidence, body.evidence(j, rows, unsettled))
+    verdict = _verdict(kind, evidence, lists_places(body, j))
+    if kind == "plain" and not verdict and (others & ~unsettled).any():  # it may add up other totals too
+        return Verdict.DOUBT if body.evidence(j, rows, others).is_sum > 0.5 else Verdict.DATA
+    return verdict
+
+
 def _may_be_a_sum(body: Body, j: int, order: np.ndarray) -> bool:
     """Whether the first row in this order is at least the sum of the next ones, up to another with its label."""
     codes, amounts = body.labels(j).codes[order], body.amounts[order]
@@ -136,12 +150,7 @@ def _verdicts(body: Body, trusts_labels: bool) -> np.ndarray:
         if is_certain and has_parts and max(body.measures, default=-1) > j:
             record(rows, Verdict.TOTAL)
         elif (verdicts[rows] < Verdict.TOTAL).any():
-            evidence = body.evidence(j, rows, plain)
-            # A row called "Média" or "Total Express" may be one of the parts of "Total".
-            unsettled = (verdicts < Verdict.TOTAL) & ~np.isin(np.arange(body.size), rows)
-            if kind == "plain" and (unsettled & ~plain).any():
-                evidence = max(evidence, body.evidence(j, rows, unsettled))
-            verdict = _verdict(kind, evidence, lists_places(body, j))
+            verdict = _verdict_of_rows(body, j, kind, rows, plain, verdicts)
             beside_totals = kind == "mean" and verdict and (verdicts == Verdict.TOTAL).any()
             record(rows, Verdict.TOTAL if beside_totals else verdict)
     for j in (j for j in named if not lists_places(body, j) and has_large_place(body, j)):
