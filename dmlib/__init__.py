@@ -3,4 +3,4 @@
 from dmlib.text.language import use_language
 
 __all__ = ["use_language"]
-__version__ = "0.4.0"
+__version__ = "0.4.1"

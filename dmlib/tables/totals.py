@@ -34,11 +34,8 @@ WORDS = "tota|tod|tudo|soma|sum|média|mea|media|average|amb|geral|mundo|global|
 OFFICIAL = re.compile(r"^Fonte:.*(IBGE|Ministério da Saúde|MS/|DATASUS|INEP)", re.I | re.M)
 MOST_LABELS = 200  # different ones in a column; with more, it is ordinary text
 SMALLEST_SUM = 30  # a smaller number often equals the sum of other rows by coincidence
-ORDER = {
-    "plain": 1,
-    "everything": 1,
-    "mean": 2,
-}  # these kinds are judged after the others, whose verdicts they use
+# These kinds are judged after the others, whose verdicts they use.
+ORDER = {"everything": 1, "plain": 2, "mean": 3}
 
 
 def _may_have_label(piece: str) -> bool:

@@ -67,6 +67,8 @@ DATA = [
 ]
 DOUBTS = [
     "UF;casos | *Brasil;30 | RO;10 | AC;20 | *Total;60",
+    "curso;alunos | Civil;10 | Mecânica;25 | *Todos;35 | *Total;70",
+    "país;taxa | Brasil;3,5 | Chile;2,5 | *Mundo;2,7 | Peru;4,5 | *Total;13,2",
     "curso;nota | Civil;6 | Mecânica;8 | *Geral;7,2",
     "curso;nota | *Todos os cursos;7,2 | Civil;6 | Mecânica;8",
     "loja;vendas | Alfa;100 | Beta;250 | Gama;70 | *Rede;420",
