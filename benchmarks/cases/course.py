@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
 from functools import partial
+from inspect import unwrap
 from io import BytesIO, StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -63,7 +64,7 @@ ASSIGN_TARGETS = {"aula01": 6.5, "aula05": 11.5, "aula07": 8, "lecture2": 5.25}
 def _load_all(_: None) -> None:
     published._stored.cache_clear()
     for name in LOADERS:
-        getattr(datasets, name)()
+        unwrap(getattr(datasets, name))()  # without the cache of built_once
 
 
 def _saved(text: str) -> tuple[Path, TemporaryDirectory]:

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from dmlib.datasets.caching import built_once
+
 DATA = Path(__file__).parent / "data"
 
 
@@ -17,6 +19,7 @@ def _read(name: str) -> pd.DataFrame:
     return _stored(name).copy()
 
 
+@built_once
 def churn() -> pd.DataFrame:
     """7043 customers of IBM's fictional telephone company; ``churn`` is "Yes" for those who left.
 
@@ -36,6 +39,7 @@ def default() -> pd.DataFrame:
     return _read("default")
 
 
+@built_once
 def flights() -> pd.DataFrame:
     """28119 flights from LaGuardia (New York) to four airports in 2013, with the weather at the scheduled hour.
 
@@ -100,6 +104,7 @@ def iris() -> pd.DataFrame:
     return pd.DataFrame(source.data, columns=columns).assign(species=source.target_names[source.target])
 
 
+@built_once
 def wine() -> pd.DataFrame:
     """Thirteen chemical measurements of 178 wines of ``cultivar`` A, B or C, from scikit-learn's copy."""
     from sklearn.datasets import load_wine

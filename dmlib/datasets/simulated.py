@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from dmlib.datasets.caching import built_once
+
 # For PRF, FREQ and PW: the means, the standard deviations, and the correlations
 # of PRF with FREQ, of PRF with PW and of FREQ with PW.
 EMITTERS = {
@@ -29,6 +31,7 @@ def _shuffled(rng: np.random.RandomState, parts: list[pd.DataFrame]) -> pd.DataF
     return rows.iloc[rng.permutation(len(rows))].reset_index(drop=True)
 
 
+@built_once
 def radar() -> pd.DataFrame:
     """3000 simulated radar signals, 1000 from each ``emitter`` A, B and C.
 
