@@ -1,6 +1,7 @@
 """What all the classifiers have in common."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 
@@ -21,6 +22,15 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """The class with the highest score. A tie goes to the one that comes first in ``classes_``."""
         best = first_best(self.scores(X))
         return self.classes_[best]
+
+    def score(self, X: TableLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The accuracy: the proportion of the rows, or of their weight, that is classified correctly."""
+        predicted = self.predict(X)
+        actual = np.asarray(y)
+        is_known = actual.shape == predicted.shape and set(actual.tolist()) <= set(self.classes_.tolist())
+        if is_known and sample_weight is None:
+            return float(np.mean(predicted == actual))  # known labels need none of scikit-learn's slow checks
+        return float(super().score(X, y, sample_weight))
 
     def _allows_missing_values(self) -> bool:
         return False

@@ -19,15 +19,19 @@ from dmlib.validation import (
     is_categorical,
     matrix,
     mixed_input,
+    numbers,
 )
 
 
 def _numeric_values(table: pd.DataFrame, left_out: list[int]) -> np.ndarray:
     """The table as floats, with only missing values in the columns at the positions ``left_out``."""
-    table = table.copy(deep=False)
-    for j in left_out:
-        table.isetitem(j, np.full(len(table), np.nan))
-    return matrix(table, gaps=True)
+    if not left_out:
+        return matrix(table, gaps=True)
+    values = np.full(table.shape, np.nan)
+    for j in range(table.shape[1]):
+        if j not in left_out:
+            values[:, j] = numbers(table.iloc[:, j])
+    return values
 
 
 class NaiveBayes(Classifier):

@@ -93,4 +93,5 @@ class NeighbourModel(BaseEstimator):
         table = pd.DataFrame(
             {"position": rows, "distance": distances, "vote": votes[0]}, self.row_names_[rows]
         )
-        return table.iloc[np.lexsort([rows, rank])].query("vote > 0")
+        order = np.lexsort([rows, rank])
+        return table.iloc[order[votes[0][order] > 0]]
