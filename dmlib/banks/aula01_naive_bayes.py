@@ -115,6 +115,13 @@ def bearing_model(data: Data) -> NaiveBayes:
     return NaiveBayes().fit(data.table[["temperature"]], data.table["state"])
 
 
+def bearing_working(data: Data) -> Document:
+    model = bearing_model(data)
+    return document(
+        explain(model), Text("The next steps classify the new bearing."), explain(model, [data.temperature])
+    )
+
+
 def worn_posterior(data: Data, ddof: int = 1, scaled: bool = True, prior: bool = True) -> float:
     """The posterior from the formula, with one option for each usual mistake."""
     classes = data.table.groupby("state")["temperature"]
@@ -226,7 +233,7 @@ EXERCISES = [
         mistakes={
             "These are the likelihoods alone: multiply each by its class's prior.": likelihoods,
             "These are the posteriors. The question asks for the products, not divided by their sum.": (
-                lambda data: {"no": 1 - late_posterior(data, 0), "yes": late_posterior(data, 0)}
+                lambda data: {"no": 1 - (late := late_posterior(data, 0)), "yes": late}
             ),
             "The denominator of a likelihood is the number of rows in its class, not in the whole table.": (
                 products_over_all_rows
@@ -279,11 +286,7 @@ EXERCISES = [
         solution=lambda data: bearing_model(data).predict_proba(
             pd.DataFrame({"temperature": [data.temperature]})
         )[0, 1],
-        working=lambda data: document(
-            explain(bearing_model(data)),
-            Text("The next steps classify the new bearing."),
-            explain(bearing_model(data), [data.temperature]),
-        ),
+        working=bearing_working,
         form=Number(decimals=3),
         mistakes={
             "The variances were divided by $n$: divide by $n - 1$.": (

@@ -10,7 +10,7 @@ from scipy.special import expit, logit
 from dmlib.classification import LeastSquaresClassifier, LogisticRegression
 from dmlib.datasets import churn, penguins
 from dmlib.exercises import Analyse, ByHand, Data, Explain, Implement, ListOf, Number, Record, require
-from dmlib.exercises.mistakes import each_part
+from dmlib.exercises.mistakes import FromAnswer, each_part
 from dmlib.exercises.sampling import sample_data, sample_rows
 from dmlib.text.notation import decimal
 from dmlib.worked import Document, Formula, Step, Text, document, explain
@@ -144,9 +144,9 @@ def analyse_tenure(data: Data) -> dict[str, float]:
     return {"odds_ratio": row["odds ratio"], "low": row["low"], "high": row["high"]}
 
 
-def ratio_for_years(data: Data, power: float) -> dict[str, float]:
+def ratio_for_years(answer: dict[str, float], power: float) -> dict[str, float]:
     """The odds ratio for a change of ``power`` years, and the limits of its interval."""
-    low, middle, high = sorted(value**power for value in analyse_tenure(data).values())
+    low, middle, high = sorted(value**power for value in answer.values())
     return {"odds_ratio": middle, "low": low, "high": high}
 
 
@@ -346,10 +346,10 @@ EXERCISES = [
         form=Record(dict.fromkeys(["odds_ratio", "low", "high"], Number(decimals=3))),
         mistakes={
             "This is the result for one month. Divide the tenure by 12 before fitting.": (
-                lambda data: ratio_for_years(data, 1 / 12)
+                FromAnswer(analyse_tenure, lambda answer, _: ratio_for_years(answer, 1 / 12))
             ),
             "This is the odds ratio of staying. The question is about leaving.": (
-                lambda data: ratio_for_years(data, -1)
+                FromAnswer(analyse_tenure, lambda answer, _: ratio_for_years(answer, -1))
             ),
             "This is the coefficient and its interval. Take the exponential of each.": (
                 each_part(analyse_tenure, np.log)
@@ -377,7 +377,7 @@ EXERCISES = [
         mistakes={
             "The measurements were not standardised, and a penalty depends on the units.": unscaled_bills,
             "These are the probabilities of Adelie. The columns are in the order of `classes_`.": (
-                lambda data: 1 - np.array(analyse_bills(data))
+                FromAnswer(analyse_bills, lambda answer, _: 1 - np.array(answer))
             ),
         },
     ),

@@ -24,7 +24,7 @@ from dmlib.exercises import (
     Whole,
     require,
 )
-from dmlib.exercises.mistakes import measured_on_training_rows
+from dmlib.exercises.mistakes import FromAnswer, measured_on_training_rows
 from dmlib.exercises.sampling import sample_data, sample_rows
 from dmlib.text.messages import message
 from dmlib.text.notation import decimal
@@ -229,14 +229,9 @@ def analyse_forest(data: Data) -> dict[str, float]:
 
 def forest_mistake(data: Data, model: Bagging, on_training_rows: bool = False) -> dict[str, float]:
     X, y = data.train.drop(columns="churn"), data.train["churn"]
-    model.set_params(n_estimators=20, oob_score=True, random_state=data.seed).fit(X, y)
+    model.set_params(n_estimators=20, oob_score=not on_training_rows, random_state=data.seed).fit(X, y)
     error = 1 - model.score(X, y) if on_training_rows else model.oob_error_
     return {"error": error, "tenure": model.feature_importances_[0]}
-
-
-def accuracy_for_error(data: Data) -> dict[str, float]:
-    answer = analyse_forest(data)
-    return answer | {"error": 1 - answer["error"]}
 
 
 def analyse_rounds(data: Data) -> dict[str, float]:
@@ -248,11 +243,6 @@ def analyse_rounds(data: Data) -> dict[str, float]:
         (predicted != data.valid[y].to_numpy()).mean() for predicted in model.staged_predict(data.valid[X])
     ]
     return {"rounds": np.argmin(errors) + 1, "error": min(errors)}
-
-
-def counted_from_zero(data: Data) -> dict[str, float]:
-    answer = analyse_rounds(data)
-    return answer | {"rounds": answer["rounds"] - 1}
 
 
 def draw_flights(rng: RandomState) -> Data:
@@ -461,7 +451,9 @@ EXERCISES = [
             "This is the training error, which is far too low as an estimate for new customers. Use `oob_error_`.": (
                 lambda data: forest_mistake(data, RandomForest(), on_training_rows=True)
             ),
-            "This is the out-of-bag accuracy. Subtract it from 1, or use `oob_error_`.": accuracy_for_error,
+            "This is the out-of-bag accuracy. Subtract it from 1, or use `oob_error_`.": (
+                FromAnswer(analyse_forest, lambda answer, _: answer | {"error": 1 - answer["error"]})
+            ),
             "This is bagging, in which every split considers all the attributes. Use `RandomForest`.": (
                 lambda data: forest_mistake(data, Bagging())
             ),
@@ -481,7 +473,9 @@ EXERCISES = [
         solution=analyse_rounds,
         form=Record({"rounds": Whole(), "error": Number(decimals=3)}),
         mistakes={
-            "This is a position counted from 0. The first stage is the model after one round.": counted_from_zero,
+            "This is a position counted from 0. The first stage is the model after one round.": (
+                FromAnswer(analyse_rounds, lambda answer, _: answer | {"rounds": answer["rounds"] - 1})
+            ),
             **measured_on_training_rows(analyse_rounds, "valid"),
         },
     ),

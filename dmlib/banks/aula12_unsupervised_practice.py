@@ -9,6 +9,7 @@ from numpy.random import RandomState
 from dmlib.clustering import KMeans, adjusted_rand, silhouette
 from dmlib.datasets import journey_households, penguins
 from dmlib.exercises import Analyse, ByHand, Data, Explain, Implement, ListOf, Number, Record, Whole, require
+from dmlib.exercises.mistakes import FromAnswer
 from dmlib.exercises.sampling import sample_data, standardised
 from dmlib.text.notation import decimal
 from dmlib.worked import Document, Formula, Step, Table, Text, document
@@ -219,9 +220,9 @@ def analyse_birds(data: Data) -> dict[str, float]:
     }
 
 
-def across_samples(data: Data) -> dict[str, float]:
+def across_samples(answer: dict[str, float], data: Data) -> dict[str, float]:
     labels = [from_first_rows(birds.drop(columns="species")).labels_ for birds in (data.first, data.second)]
-    return analyse_birds(data) | {"stability": adjusted_rand(*labels)}
+    return answer | {"stability": adjusted_rand(*labels)}
 
 
 EXERCISES = [
@@ -412,7 +413,9 @@ EXERCISES = [
         solution=analyse_birds,
         form=Record({"external": Number(decimals=3), "stability": Number(decimals=3)}),
         mistakes={
-            "This stability compares different penguins: apply both models to the first sample.": across_samples,
+            "This stability compares different penguins: apply both models to the first sample.": (
+                FromAnswer(analyse_birds, across_samples)
+            ),
             "These are measured on the second sample: use the first.": (
                 lambda data: analyse_birds(Data(first=data.second, second=data.first))
             ),

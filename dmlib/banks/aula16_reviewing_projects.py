@@ -6,7 +6,7 @@ from numpy.random import RandomState
 
 from dmlib.datasets import credit
 from dmlib.exercises import Analyse, ByHand, Choice, Data, Explain, Number, Record, require
-from dmlib.exercises.mistakes import each_part, measured_on_training_rows
+from dmlib.exercises.mistakes import FromAnswer, each_part, measured_on_training_rows
 from dmlib.exercises.sampling import sample_data
 from dmlib.text.language import marked
 from dmlib.text.notation import decimal
@@ -136,8 +136,8 @@ def analyse_overhaul(data: Data) -> dict[str, float]:
     }
 
 
-def with_placebo(data: Data, rows: pd.DataFrame) -> dict[str, float]:
-    return analyse_overhaul(data) | {"placebo": (rows["year_1"] - rows["year_2"]).mean()}
+def with_placebo(answer: dict[str, float], rows: pd.DataFrame) -> dict[str, float]:
+    return answer | {"placebo": (rows["year_1"] - rows["year_2"]).mean()}
 
 
 def draw_applications(rng: RandomState) -> Data:
@@ -155,8 +155,8 @@ def analyse_easy_cases(data: Data) -> dict[str, float]:
     return {"claimed": right[kept].mean(), "kept": kept.mean(), "honest": right.mean()}
 
 
-def on_the_dropped_rows(data: Data) -> dict[str, float]:
-    claimed, kept, honest = analyse_easy_cases(data).values()
+def on_the_dropped_rows(answer: dict[str, float], data: Data) -> dict[str, float]:
+    claimed, kept, honest = answer.values()
     return {"claimed": claimed, "kept": kept, "honest": (honest - claimed * kept) / (1 - kept)}
 
 
@@ -269,10 +269,13 @@ EXERCISES = [
         form=Record({"claimed": Number(decimals=2), "placebo": Number(decimals=2)}),
         mistakes={
             "The placebo test must also repeat the selection. Select its aircraft by `year_1`.": (
-                lambda data: with_placebo(data, data.fleet[data.fleet["year_2"] >= 15])
+                FromAnswer(
+                    analyse_overhaul,
+                    lambda answer, data: with_placebo(answer, data.fleet[data.fleet["year_2"] >= 15]),
+                )
             ),
             "The whole fleet does not regress to the mean. Take only the worst aircraft of `year_1`.": (
-                lambda data: with_placebo(data, data.fleet)
+                FromAnswer(analyse_overhaul, lambda answer, data: with_placebo(answer, data.fleet))
             ),
             "The signs are reversed. A decrease is the earlier year minus the later year.": (
                 each_part(analyse_overhaul, np.negative)
@@ -295,7 +298,9 @@ EXERCISES = [
         solution=analyse_easy_cases,
         form=Record({name: Number(decimals=3) for name in ["claimed", "kept", "honest"]}),
         mistakes={
-            "Your third value is the accuracy on the removed rows only. Use all the test rows.": on_the_dropped_rows,
+            "Your third value is the accuracy on the removed rows only. Use all the test rows.": (
+                FromAnswer(analyse_easy_cases, on_the_dropped_rows)
+            ),
             **measured_on_training_rows(analyse_easy_cases),
         },
     ),

@@ -10,7 +10,7 @@ from dmlib.classification import Network
 from dmlib.classification.network import Backpropagation
 from dmlib.datasets import penguins
 from dmlib.exercises import Analyse, ByHand, Data, Explain, Implement, ListOf, Number, Record, require
-from dmlib.exercises.mistakes import each_part, fitted_on_test_rows, measured_on_training_rows
+from dmlib.exercises.mistakes import FromAnswer, each_part, fitted_on_test_rows, measured_on_training_rows
 from dmlib.exercises.sampling import sample_data
 from dmlib.regression import KNNRegressor, LinearRegression, fit_curve, linearise
 from dmlib.text.notation import decimal
@@ -85,6 +85,11 @@ def draw_springs(rng: RandomState) -> Data:
 
 def spring_model(data: Data) -> LinearRegression:
     return LinearRegression().fit(data.table[["load"]], data.table["length"])
+
+
+def spring_line(data: Data) -> dict[str, float]:
+    model = spring_model(data)
+    return {"w": model.coef_[0], "b": model.intercept_}
 
 
 def spring_working(data: Data) -> Document:
@@ -200,6 +205,10 @@ def weigh_penguins(data: Data) -> dict[str, float]:
     return {name: ((data.test["body_mass_g"] - p) ** 2).mean() ** 0.5 for name, p in predictions.items()}
 
 
+def baseline_from_test_rows(answer: dict[str, float], data: Data) -> dict[str, float]:
+    return answer | {"baseline": data.test["body_mass_g"].std(ddof=0)}
+
+
 def draw_sexes(rng: RandomState) -> Data:
     birds = penguins()[["bill_depth_mm", "body_mass_g", "sex"]].dropna()
     return sample_data(rng, birds, train=96, test=150)
@@ -281,7 +290,7 @@ EXERCISES = [
         """,
         hint="Both means are whole numbers. Subtract them first.",
         generate=draw_springs,
-        solution=lambda data: {"w": spring_model(data).coef_[0], "b": spring_model(data).intercept_},
+        solution=spring_line,
         working=spring_working,
         form=Record({"w": Number(decimals=2), "b": Number(decimals=2)}),
         mistakes={
@@ -402,7 +411,7 @@ EXERCISES = [
             "These are mean squared errors. Take the square root.": each_part(weigh_penguins, np.square),
             **measured_on_training_rows(weigh_penguins),
             "The baseline uses the mean of the test rows. Use the mean of the training rows.": (
-                lambda data: weigh_penguins(data) | {"baseline": data.test["body_mass_g"].std(ddof=0)}
+                FromAnswer(weigh_penguins, baseline_from_test_rows)
             ),
         },
     ),

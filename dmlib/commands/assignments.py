@@ -1,10 +1,12 @@
 """Commands that set an assignment, put it in another form, or correct its key."""
 
+import gc
 from argparse import Namespace
 from pathlib import Path
 
 from dmlib.commands.arguments import Add, command, number, pairs, say, say_all
 from dmlib.commands.languages import open_key
+from dmlib.engines.garbage_collection import collector_paused
 from dmlib.text.language import marked, speaking, translated
 from dmlib.text.messages import message
 
@@ -64,13 +66,15 @@ def _assign_arguments(add: Add) -> None:
 @command(_assign_arguments)
 def assign(arguments: Namespace) -> None:
     """Write a handout for the class, and its private key."""
-    from dmlib.exercises.repository import SETTING, Repository
-    from dmlib.grading.assignment import handouts
-    from dmlib.grading.assignment.choosing import choose
-
     only = [name for names in arguments.only for name in names.split(",") if name]
     points = {name: number(text) for name, text in pairs(arguments.points, translated("NAME=4")).items()}
-    bank = choose(arguments.lessons, arguments.exercises, only, points, arguments.title)
+    with collector_paused():
+        from dmlib.exercises.repository import SETTING, Repository
+        from dmlib.grading.assignment import handouts
+        from dmlib.grading.assignment.choosing import choose
+
+        bank = choose(arguments.lessons, arguments.exercises, only, points, arguments.title)
+        gc.freeze()  # the libraries stay until the end, so no later collection needs to read their objects
     key = handouts.assign(bank, arguments.out, arguments.variants, arguments.teams)
     template = marked(
         "Exercises: {count}. Points: {points:g}.\n"

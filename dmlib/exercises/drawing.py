@@ -18,7 +18,7 @@ from dmlib.exercises.data import OPTIONS, Data, decode, encode
 from dmlib.exercises.fields import CLEARANCE, fields_of, subforms
 from dmlib.exercises.forms import WHOLE_ANSWER, Choice, Form, FormError, choices_in
 from dmlib.exercises.kinds import Analyse, AnyExercise, Computed, Explain, Implement, Redraw, require
-from dmlib.exercises.mistakes import ChangedResult, Solution
+from dmlib.exercises.mistakes import FromAnswer, Solution
 from dmlib.exercises.shown_code import analysis_code, function_code, packages_allowed
 from dmlib.exercises.tasks import Task, Variant, stable_hash
 from dmlib.exercises.verdicts import results_agree
@@ -104,8 +104,8 @@ def _copier(stored: Any) -> Callable[[], Data]:
 
 def _mistaken_answer(exercise: Computed, mistake: Solution, data: Data, solved: Any) -> Any:
     """What a mistake returns. One that only changes the solution's result does not solve the exercise again."""
-    if isinstance(mistake, ChangedResult) and mistake.solution is exercise.solution:
-        return mistake.changed(solved)
+    if isinstance(mistake, FromAnswer) and mistake.solution is exercise.solution:
+        return mistake.change(solved, data)
     return mistake(data)
 
 

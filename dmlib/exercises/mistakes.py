@@ -16,22 +16,19 @@ Solution = Callable[[Data], Any]
 
 
 @dataclass(frozen=True)
-class ChangedResult:
-    """A mistake that makes one change to each value of the dict that a solution returns."""
+class FromAnswer:
+    """A mistake that ``change(answer, data)`` makes from the right answer, which is then computed only once."""
 
     solution: Solution
-    change: Callable[[Any], Any]
+    change: Callable[[Any, Data], Any]
 
-    def changed(self, result: dict[str, Any]) -> dict[str, Any]:
-        return {name: self.change(np.array(part)) for name, part in result.items()}
-
-    def __call__(self, data: Data) -> dict[str, Any]:
-        return self.changed(self.solution(data))
+    def __call__(self, data: Data) -> Any:
+        return self.change(self.solution(data), data)
 
 
 def each_part(solution: Solution, change: Callable[[Any], Any]) -> Solution:
     """The solution's dict, with the same change made to each of its values."""
-    return ChangedResult(solution, change)
+    return FromAnswer(solution, lambda answer, _: {name: change(np.array(v)) for name, v in answer.items()})
 
 
 def one_minus(solution: Solution) -> Solution:

@@ -5,6 +5,7 @@ import inspect
 import sys
 import textwrap
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, cast
 
 import numpy as np
@@ -14,7 +15,7 @@ from dmlib.exercises.data import Data, decode
 from dmlib.exercises.kinds import Analyse, AnyExercise, Implement
 from dmlib.exercises.tasks import Variant
 from dmlib.text.comments import with_comments
-from dmlib.text.language import language, translated
+from dmlib.text.language import language, speaking, translated
 from dmlib.text.messages import message
 
 
@@ -31,21 +32,23 @@ def _with_docstring_translated(text: str, definition: ast.FunctionDef) -> str:
     return "\n".join(lines)
 
 
-def _source(function: Callable[..., Any]) -> tuple[list[str], ast.FunctionDef]:
-    """A function's lines and its syntax tree, with the docstring and the comments in the language in use."""
+@lru_cache
+def _source(function: Callable[..., Any], code: str) -> tuple[list[str], ast.FunctionDef]:
+    """A function's lines and its syntax tree, with the docstring and the comments in the language ``code``."""
     text = textwrap.dedent(inspect.getsource(function))
     definition = ast.parse(text).body[0] if function.__name__ != "<lambda>" else None
     if not isinstance(definition, ast.FunctionDef):
         raise ValueError(message("A solution that students will read must be written with def, not lambda."))
-    if language() == "en":
+    if code == "en":
         return text.splitlines(), definition
-    text = with_comments(_with_docstring_translated(text, definition), translated)
+    with speaking(code):
+        text = with_comments(_with_docstring_translated(text, definition), translated)
     return text.splitlines(), cast(ast.FunctionDef, ast.parse(text).body[0])
 
 
 def function_code(exercise: Implement, *, blank: bool = False) -> str:
     """The solution under the exercise's name; if ``blank``, with only its signature and docstring."""
-    lines, definition = _source(exercise.solution)
+    lines, definition = _source(exercise.solution, language())
     if definition.name != exercise.name:
         raise ValueError(
             message("The solution of {name!r} must be a function of that name.", name=exercise.name)
@@ -59,7 +62,7 @@ def function_code(exercise: Implement, *, blank: bool = False) -> str:
 
 def analysis_code(exercise: Analyse) -> str:
     """The body of the solution, as a student would write it in the answer cell."""
-    lines, definition = _source(exercise.solution)
+    lines, definition = _source(exercise.solution, language())
     body = textwrap.dedent("\n".join(lines[definition.body[0].lineno - 1 :]))
     return ("\n" + body).replace("\nreturn ", f"\nanswer_{exercise.name} = ").strip()
 
@@ -67,7 +70,7 @@ def analysis_code(exercise: Analyse) -> str:
 def packages_allowed(exercise: Implement) -> list[str]:
     """NumPy, pandas, and any other third party's package that the solution imports."""
     names = ["numpy", "pandas"]
-    for node in ast.walk(_source(exercise.solution)[1]):
+    for node in ast.walk(_source(exercise.solution, language())[1]):
         if isinstance(node, ast.Import | ast.ImportFrom):
             names += [node.module or ""] if isinstance(node, ast.ImportFrom) else [a.name for a in node.names]
     packages = dict.fromkeys(name.partition(".")[0] for name in names)
