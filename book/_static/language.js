@@ -15,6 +15,19 @@ document.addEventListener("DOMContentLoaded", () => {
   });
 });
 
+// Nor have these buttons of the theme and of the folded cells.
+document.addEventListener("DOMContentLoaded", () => {
+  const hints = {
+    ".primary-toggle": message("Toggle primary sidebar"),
+    ".secondary-toggle": message("Toggle secondary sidebar"),
+    "details.hide > summary": message("Toggle hidden content"),
+  };
+  for (const [selector, hint] of Object.entries(hints))
+    for (const element of document.querySelectorAll(selector))
+      for (const name of ["title", "aria-label", "data-bs-original-title"])
+        if (element.hasAttribute(name)) element.setAttribute(name, hint);
+});
+
 // The search treats a typed word as language.py treats the words of the pages. This runs before the search starts.
 document.addEventListener("DOMContentLoaded", () => {
   if (typeof Stemmer === "undefined") return;

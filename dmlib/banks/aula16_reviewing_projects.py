@@ -9,6 +9,7 @@ from dmlib.exercises import Analyse, ByHand, Choice, Data, Explain, Number, Reco
 from dmlib.exercises.mistakes import FromAnswer, each_part, measured_on_training_rows
 from dmlib.exercises.sampling import sample_data
 from dmlib.text.language import marked
+from dmlib.text.messages import message
 from dmlib.text.notation import decimal
 from dmlib.worked import Document, Formula, Step, Text, document
 
@@ -30,11 +31,12 @@ def precision_in_use(data: Data, proportion: float) -> float:
 
 def precision_working(data: Data) -> Document:
     found, rate, proportion = data.true_alarms / 200, data.false_alarms / 200, data.real_share
+    tpr, fpr = message("TPR"), message("FPR")
     true, false = decimal(proportion * found, 5), decimal((1 - proportion) * rate, 5)
     return document(
         Step("Step 1. Compute the two rates that do not depend on the class proportions"),
-        Formula(rf"\text{{TPR}} = \frac{{{data.true_alarms}}}{{200}} = {found}"),
-        Formula(rf"\text{{FPR}} = \frac{{{data.false_alarms}}}{{200}} = {rate}"),
+        Formula(rf"\text{{{tpr}}} = \frac{{{data.true_alarms}}}{{200}} = {found}"),
+        Formula(rf"\text{{{fpr}}} = \frac{{{data.false_alarms}}}{{200}} = {rate}"),
         Step("Step 2. Compute the proportions of all real welds that cause a true alarm and a false alarm"),
         Formula(rf"{proportion} \cdot {found} = {true}"),
         Formula(rf"{decimal(1 - proportion)} \cdot {rate} = {false}"),

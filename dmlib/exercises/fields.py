@@ -8,6 +8,7 @@ from typing import Any
 from dmlib.exercises.forms import Form, Label, ListOf, Number, Record, UpToSign
 from dmlib.exercises.tasks import Task, Variant
 from dmlib.text.messages import message
+from dmlib.worked.labels import NAMES, SINGLE_NAMES, labelled
 
 Steps = tuple[str | int, ...]  # the keys and positions that lead to a part of an answer
 # Answers count as different only this many tolerances apart, so that no value can pass for both.
@@ -64,8 +65,16 @@ def _leaves(
             yield *leaf, path if isinstance(form, UpToSign) else vector  # type: ignore[misc]
 
 
-def _label(path: Steps) -> str:
-    names = [step.replace("_", " ") for step in path if isinstance(step, str)]
+def _part_names(paths: list[Steps]) -> dict[str, str]:
+    """The parts' names in words. They are translated only if all are the course's, and so are not a user's classes."""
+    names = {step: step.replace("_", " ") for path in paths for step in path if isinstance(step, str)}
+    shown = {step: labelled(name) for step, name in names.items()}
+    are_ours = all(name in NAMES or name in SINGLE_NAMES for name in names.values())
+    return shown if are_ours and len(set(shown.values())) == len(names) else names
+
+
+def _label(path: Steps, part_names: dict[str, str]) -> str:
+    names = [part_names[step] for step in path if isinstance(step, str)]
     places = [str(step + 1) for step in path if isinstance(step, int)]
     if not places:
         return ", ".join(names) or message("answer")
@@ -75,7 +84,8 @@ def _label(path: Steps) -> str:
 def fields_of(task: Task, variant: Variant | None = None) -> list[Field]:
     """The fields of an answer, in order. Without a variant, they have no accepted values."""
     variant, leaves = variant or Variant(), list(_leaves(task.form, (), Fraction(1), task.weights))
-    labels = task.labels or [_label(path) for path, *_ in leaves]
+    names = _part_names([path for path, *_ in leaves])
+    labels = task.labels or [_label(path, names) for path, *_ in leaves]
     return [
         Field(
             path,

@@ -15,6 +15,7 @@ from dmlib.exercises.fields import fields_of
 from dmlib.exercises.forms import choices_in
 from dmlib.exercises.tasks import CODE, Task, Variant
 from dmlib.text.blocks import Code, Formula, Table, Text, escape
+from dmlib.text.language import language
 from dmlib.text.messages import message
 from dmlib.text.notation import cell_text, latex
 from dmlib.worked.labels import labelled
@@ -71,12 +72,27 @@ def _title(name: str) -> str:
     return f"*{escape(name.replace('_', ' '))}*"
 
 
+def _data_title(name: str) -> str:
+    return _title(labelled(name.replace("_", " ")))
+
+
+def _without_glosses(task: Task, data: dict[str, Any]) -> str:
+    """A translation gives Python's names in parentheses. They are omitted if the page shows other names."""
+    if language() == "en":
+        return task.statement
+    parts = [f'"{step}"' for field in fields_of(task) for step in field.path if task.labels]
+    titles = [f"data.{name}" for name in data if labelled(name) != name and not _in_a_sentence(data[name])]
+    return re.sub(
+        r"\s\(`([^`]+)`\)", lambda gloss: "" if gloss[1] in parts + titles else gloss[0], task.statement
+    )
+
+
 def _below(name: str, value: Any, is_alone: bool) -> Iterator[str]:
     if (short := _in_a_sentence(value)) is not None:
-        yield f"{_title(name)} = {short}"
+        yield f"{_data_title(name)} = {short}"
         return
     if not (isinstance(value, pd.DataFrame) and (is_alone or name == "table")):
-        yield f"{_title(name)}:"
+        yield f"{_data_title(name)}:"
     if isinstance(value, pd.DataFrame):
         is_numbered = value.index.equals(pd.RangeIndex(len(value)))
         yield Table.of(value, None if is_numbered else labelled(value.index.name or "")).markdown()
@@ -118,7 +134,7 @@ def statement(task: Task, variant: Variant, *, with_options: bool = True) -> str
 
     def value(name: str) -> str:
         if (short := _in_a_sentence(data[name])) is None:
-            return _title(name)
+            return _data_title(name)
         written.add(name)
         return short
 
@@ -131,7 +147,7 @@ def statement(task: Task, variant: Variant, *, with_options: bool = True) -> str
             return code[0]
         return "".join(value(piece) if i % 2 else piece.replace("*", "×") for i, piece in enumerate(pieces))
 
-    text = CODE.sub(without_python, task.statement) if task.has_data else task.statement
+    text = CODE.sub(without_python, _without_glosses(task, data)) if task.has_data else task.statement
     rest = {name: item for name, item in data.items() if name not in written}
     below = [block for name, item in rest.items() for block in _below(name, item, len(rest) == 1)]
     return "\n\n".join([text, *below, *(options_markdown(task, variant) if with_options else [])])

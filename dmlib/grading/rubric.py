@@ -6,17 +6,13 @@ from math import inf
 from pathlib import Path
 
 from dmlib.grading.intake.sheets import Line, Sheet, fold
-from dmlib.text.language import translated
+from dmlib.text.language import marked, translated
 from dmlib.text.messages import message
+from dmlib.text.notices import translations
 
 TOP_LEVEL = 3
-LEVELS = [f"level {level}" for level in range(TOP_LEVEL + 1)]
-PARTS = {
-    "report": "report",
-    "relatorio": "report",
-    "presentation": "presentation",
-    "apresentacao": "presentation",
-}
+LEVELS = [marked("level 0"), marked("level 1"), marked("level 2"), marked("level 3")]
+PARTS = (marked("report"), marked("presentation"))
 DEFAULT_CRITERIA = Path(__file__).with_name("criteria.csv")
 
 
@@ -41,8 +37,13 @@ def weight_in(line: Line, column: str) -> float:
     return int(weight) if weight.is_integer() else weight
 
 
+def name_among(names: Sequence[str], text: str) -> str | None:
+    """Which of our own names a cell holds, in any language."""
+    return next((name for name in names if fold(text) in map(fold, translations(name))), None)
+
+
 def part_in(line: Line, text: str) -> str:
-    if (part := PARTS.get(fold(text))) is None:
+    if (part := name_among(PARTS, text)) is None:
         raise line.error(message("the part must be 'report' or 'presentation', not {text!r}.", text=text))
     return part
 
@@ -52,31 +53,23 @@ def read_criteria(path: Path) -> Rubrics:
     sheet, rubrics = Sheet(path), Rubrics(report=[], presentation=[])
     parts, names = sheet.need("part", "parte"), sheet.need("criterion", "critério")
     weights, individual = sheet.need("weight", "peso"), sheet.find(["individual"])
-    levels = [sheet.need(name, name.replace("level", "nível")) for name in LEVELS]
-    seen = {"", "student", "name", "team", *PARTS}
+    levels = [sheet.need(*translations(name)) for name in LEVELS]
+    seen = {"", "student", "name", "team"}
     for line in (line for line in sheet.lines if "total" not in (fold(line[parts]), fold(line[names]))):
-        if fold(line[names]) in seen:
+        if fold(line[names]) in seen or name_among(PARTS, line[names]):
             raise line.error(
                 message("each criterion needs a name of its own, and not {name!r}.", name=line[names])
             )
         seen.add(fold(line[names]))
-        if (flag := fold(line[individual])) not in (
-            "",
-            "no",
-            "n",
-            "nao",
-            "false",
-            "yes",
-            "sim",
-            "s",
-            "y",
-            "true",
-            "x",
+        is_individual = fold(line[individual]) in ("y", "s", "true", "x") or name_among(
+            ["yes"], line[individual]
+        )
+        if not (
+            is_individual or fold(line[individual]) in ("", "false") or name_among(["no"], line[individual])
         ):
             raise line.error(message("the column 'individual' must say yes or no."))
-        is_individual = flag in ("yes", "sim", "s", "y", "true", "x")
         criterion = Criterion(
-            line[names], weight_in(line, weights), is_individual, tuple(line[c] for c in levels)
+            line[names], weight_in(line, weights), bool(is_individual), tuple(line[c] for c in levels)
         )
         rubrics[part_in(line, line[parts])].append(criterion)
     return rubrics
@@ -95,8 +88,8 @@ def course_rubrics() -> Rubrics:
 
 def criteria_rows() -> list[list[str]]:
     """The same rubrics, as the table that ``read_criteria`` reads."""
-    return [["part", "criterion", "weight", "individual", *LEVELS]] + [
-        [part, c.name, str(c.weight), "yes" if c.individual else "no", *c.levels]
+    return [["part", marked("criterion"), "weight", "individual", *LEVELS]] + [
+        [translated(part), c.name, str(c.weight), message("yes" if c.individual else "no"), *c.levels]
         for part, criteria in course_rubrics().items()
         for c in criteria
     ]

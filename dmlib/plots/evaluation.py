@@ -28,9 +28,10 @@ def confusion(
     counts, names = table.to_numpy(), list(map(str, table.index))
     proportions = counts / counts.sum(axis=1, keepdims=True).clip(1)
     ax, shades = ax or figure(height=min(6, 2.4 + 0.4 * len(names))), np.ones((*counts.shape, 3))
+    cells = [[message("TP"), "FN"], ["FP", message("TN")]]
     for (i, j), count in np.ndenumerate(counts):
         shades[i, j] = tint(colour(int(i != j)), 0.65 * np.sqrt(proportions[i, j]))
-        name = [["TP", "FN"], ["FP", "TN"]][i][j] + "\n" if positive is not None and len(names) == 2 else ""
+        name = cells[i][j] + "\n" if positive is not None and len(names) == 2 else ""
         if len(names) <= MOST_WITH_ZEROS:
             write(ax, j, i, f"{name}{count}")
         elif count:

@@ -11,6 +11,7 @@ from pathlib import Path
 from threading import get_ident
 from typing import Any
 
+from dmlib.text.language import translated
 from dmlib.text.messages import message
 
 HIGHEST_ROW = 300  # points
@@ -95,8 +96,12 @@ def _put(cell: Any, value: Any) -> None:
 
 
 def xlsx_bytes(rows: Rows, title: str, layout: Layout = Layout()) -> bytes:  # noqa: B008
-    """Rows as a workbook, whose numbers are numbers in a spreadsheet of any language."""
+    """Rows as a workbook, whose numbers are numbers in a spreadsheet of any language.
+
+    Programs read the headings, so these stay in English. One that has a translation shows it as a note.
+    """
     from openpyxl import Workbook
+    from openpyxl.comments import Comment
     from openpyxl.styles import Alignment, Font
 
     book, file = Workbook(), BytesIO()
@@ -114,6 +119,8 @@ def xlsx_bytes(rows: Rows, title: str, layout: Layout = Layout()) -> bytes:  # n
         width = min(max(longest + 2, 24 if is_for_typing else 8), layout.widest)
         sheet.column_dimensions[column[0].column_letter].width = width
         column[0].font = Font(name="Calibri", size=11, bold=True)
+        if (meaning := translated(heading := str(column[0].value))) != heading:
+            column[0].comment = Comment(meaning, "dmlib")
         for cell in column[1 : layout.heading_rows]:
             cell.font = Font(name="Calibri", size=9)
         for cell in (

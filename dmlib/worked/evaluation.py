@@ -12,20 +12,20 @@ from dmlib.worked.dispatch import narrate_fit
 
 MOST_ROWS = 16
 DEFINITIONS = {
-    "accuracy": (marked("accuracy"), "(TP + TN)/n"),
+    "accuracy": (marked("accuracy"), marked("(TP + TN)/n")),
     "error_rate": (marked("error rate"), "(FP + FN)/n"),
-    "sensitivity": (marked("sensitivity"), "TP/(TP + FN)"),
-    "specificity": (marked("specificity"), "TN/(TN + FP)"),
-    "precision": (marked("precision"), "TP/(TP + FP)"),
-    "f1": ("F1", "2 TP/(2 TP + FP + FN)"),
+    "sensitivity": (marked("sensitivity"), marked("TP/(TP + FN)")),
+    "specificity": (marked("specificity"), marked("TN/(TN + FP)")),
+    "precision": (marked("precision"), marked("TP/(TP + FP)")),
+    "f1": ("F1", marked("2 TP/(2 TP + FP + FN)")),
 }
 
 
 @narrate_fit.register
 def _measures(counts: Outcomes) -> Document:
     cells = [
-        [Text("actual positive"), f"TP = {counts.tp}", f"FN = {counts.fn}"],
-        [Text("actual negative"), f"FP = {counts.fp}", f"TN = {counts.tn}"],
+        [Text("actual positive"), Text("TP = {count}", count=counts.tp), f"FN = {counts.fn}"],
+        [Text("actual negative"), f"FP = {counts.fp}", Text("TN = {count}", count=counts.tn)],
     ]
     rows = [
         [
@@ -55,7 +55,7 @@ def _points(curve: ROC) -> Iterator[Block]:
     differences = curve.tpr - curve.fpr
     rates = [[ratio(count[i], count[-1]) for i in shown] for count in (curve.tp, curve.fp)]
     yield Table(
-        [Text("threshold"), "TPR", "FPR", "TPR − FPR"],
+        [Text("threshold"), Text("TPR"), Text("FPR"), Text("TPR − FPR")],
         zip([_threshold(curve, i) for i in shown], *rates, map(decimal, differences[shown]), strict=True),
     )
     if size > len(shown):
@@ -120,7 +120,7 @@ def _precision_and_recall(curve: PrecisionRecall) -> Iterator[Block]:
         [significant(threshold, 6), tp, fp, ratio(tp, tp + fp), ratio(tp, curve.tp[-1])]
         for threshold, tp, fp in zip(curve.thresholds[shown], curve.tp[shown], curve.fp[shown], strict=True)
     ]
-    yield Table([Text("threshold"), "TP", "FP", Text("precision"), Text("recall")], rows)
+    yield Table([Text("threshold"), Text("TP"), "FP", Text("precision"), Text("recall")], rows)
     if size > len(shown):
         yield Text("These are {shown} of the {total} thresholds.", shown=len(shown), total=size)
 

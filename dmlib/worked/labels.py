@@ -47,6 +47,10 @@ NAMES = {
     marked("sensitivity"),
     marked("specificity"),
     marked("precision"),
+    marked("recall"),
+    marked("TP"),
+    marked("TPR"),
+    marked("FPR"),
     # Clusters
     marked("cluster"),
     marked("clusters"),
@@ -96,6 +100,73 @@ NAMES = {
     marked("evaluation"),
     marked("conclusions"),
 }
+# These are translated only one at a time. As the name of a column, a word such as "single" is the user's own.
+SINGLE_NAMES = {
+    # Linkages
+    marked("single"),
+    marked("complete"),
+    marked("average"),
+    marked("ward"),
+    # What the rows of an exercise's table are
+    marked("pump"),
+    marked("model"),
+    marked("flight"),
+    marked("loan"),
+    marked("unit"),
+    # The titles of an exercise's data
+    marked("mean A"),
+    marked("mean B"),
+    marked("first"),
+    marked("second"),
+    marked("train"),
+    marked("test"),
+    marked("samples"),
+    marked("matrix"),
+    marked("baskets"),
+    marked("hidden"),
+    # The parts of an exercise's answer
+    marked("baseline"),
+    marked("naive bayes"),
+    marked("depth"),
+    marked("leaves"),
+    marked("full"),
+    marked("pruned"),
+    marked("raw"),
+    marked("standardised"),
+    marked("error"),
+    marked("rounds"),
+    marked("leaky"),
+    marked("honest"),
+    marked("cross validated"),
+    marked("sizes"),
+    marked("height"),
+    marked("share"),
+    marked("loadings"),
+    marked("costs"),
+    marked("external"),
+    marked("stability"),
+    marked("known"),
+    marked("younger"),
+    marked("older"),
+    marked("claimed"),
+    marked("kept"),
+    marked("itemsets"),
+    marked("rules"),
+    marked("best lift"),
+    marked("mined"),
+    marked("held out"),
+    marked("plane"),
+    marked("loss"),
+    marked("real 2"),
+    marked("real 40"),
+    marked("top score"),
+    marked("tenure"),
+    marked("placebo"),
+}
+
+
+def _name(name: Any) -> Any:
+    return translated(name) if isinstance(name, str) and name in NAMES else name
 
 
 def labelled(result: Any) -> Any:
@@ -119,11 +190,11 @@ def labelled(result: Any) -> Any:
     if language() == "en":
         return result
     if isinstance(result, pd.Series):
-        return result.rename(labelled).rename(labelled(result.name)).rename_axis(index=labelled)
+        return result.rename(_name).rename(_name(result.name)).rename_axis(index=_name)
     if isinstance(result, pd.DataFrame):
         if "kind" in list(result.columns):
-            result = result.assign(kind=result["kind"].map(labelled))
+            result = result.assign(kind=result["kind"].map(_name))
         if result.columns.name != "predicted":  # the columns of a confusion matrix are the user's classes
-            result = result.rename(columns=labelled)
-        return result.rename_axis(index=labelled, columns=labelled)
-    return translated(result) if isinstance(result, str) and result in NAMES else result
+            result = result.rename(columns=_name)
+        return result.rename_axis(index=_name, columns=_name)
+    return translated(result) if isinstance(result, str) and result in SINGLE_NAMES else _name(result)

@@ -5,10 +5,12 @@ import json
 import re
 
 import pytest
+from openpyxl import load_workbook
 
 from dmlib.grading.assignment.handouts import handout
 from dmlib.grading.assignment.key import Key
 from dmlib.grading.demo import mistaken_answers
+from dmlib.grading.reports.project import read_project_sheet
 from dmlib.text.language import language, speaking, translated
 from tests.grading.classroom import QUIZ, code, dmlib, fill, markdown, read_grades, saved, sheet_rows
 from tests.pseudo import english_in, pseudo_language
@@ -56,6 +58,9 @@ def test_a_whole_round_has_no_english(tmp_path, pseudo, capsys):
     assert [row["status"] for row in read_grades(results)] == ["unmarked", "missing", "unreadable"]
     assert "Porque sim." in [row["answer"] for row in sheet_rows(results / "marks.xlsx")]
     assert is_translated(sheet_rows(results / "review.xlsx")[0]["reason"])
+    for sheet in (results / "marks.xlsx", results / "review.xlsx"):
+        assert list(notes(sheet)) == list(sheet_rows(sheet)[0])
+    assert {"status", "days_late"} <= set(notes(results / "grades.xlsx"))
     fill(results / "marks.xlsx", "points", {"1": 1})
     assert dmlib("grade", results, "--no-sandbox") == 0
     assert is_translated(capsys.readouterr().out)
@@ -112,6 +117,7 @@ def test_an_exam_and_a_quiz_follow_the_key(tmp_path, pseudo, capsys):
     assert not CYRILLIC.search(capsys.readouterr().out)
     for name in ("exam.html", "answer_table.html", "quiz.xml"):
         assert is_translated(html.unescape((tmp_path / name).read_text(encoding="utf-8")))
+    assert list(notes(tmp_path / "answers.xlsx")) == list(sheet_rows(tmp_path / "answers.xlsx")[0])
     sheet = fill(tmp_path / "answers.xlsx", "answer", {"1": "-"})
     assert dmlib("grade", key, sheet, "--language", "en") == 0
     assert read_grades(tmp_path / "results")[0]["total"] == "0"
@@ -153,15 +159,36 @@ def test_the_project_and_the_gradebook(tmp_path, pseudo, capsys):
         == 0
     )
     with speaking("pt_BR"):
-        criterion = translated("method")
-    assert CYRILLIC.search(criterion)
-    fill(sheet, criterion, {"part": "relatório", "weight": 15, "level 2": "Compara.", "1": 2})
+        criterion, part, weight, level = map(translated, ["method", "part", "weight", "level 2"])
+    assert all(CYRILLIC.search(text) for text in (criterion, part, weight, level))
+    fill(sheet, criterion, {part: "report", weight: 15, level: "Compara.", "1": 2})
     assert dmlib("project", sheet, "--out", tmp_path, *PORTUGUESE) == 0
     assert dmlib("gradebook", "--project", sheet, 1, 1, "--out", tmp_path / "f.csv", *PORTUGUESE) == 0
     assert is_translated(capsys.readouterr().out)
     assert all(
         is_translated((tmp_path / n).read_text(encoding="utf-8")) for n in ("c.csv", "1.html", "f.csv")
     )
+
+
+def notes(path):
+    return {cell.value: cell.comment.text for cell in load_workbook(path).active[1] if cell.comment}
+
+
+def test_the_project_sheet_is_read_in_portuguese_and_keeps_its_headings(tmp_path, monkeypatch):
+    monkeypatch.delenv("DMLIB_LANGUAGE", raising=False)
+    roster, sheet = saved(tmp_path / "turma.csv", "id,nome\n1,Ana Lima\n"), tmp_path / "p.xlsx"
+    assert dmlib("criteria", "--out", tmp_path / "c.csv", *PORTUGUESE) == 0
+    assert "\nrelatório,problema,10,não," in (tmp_path / "c.csv").read_text(encoding="utf-8")
+    options = "--roster", roster, "--criteria", tmp_path / "c.csv"
+    assert dmlib("rubric", *options, "--out", sheet, *PORTUGUESE) == 0
+    rows = sheet_rows(sheet)
+    assert [row["student"] for row in rows] == ["parte", "peso", *(f"nível {n}" for n in range(4)), "1"]
+    assert (rows[0]["método"], rows[0]["perguntas"]) == ("relatório", "apresentação, individual")
+    assert notes(sheet)["team comment"] == "comentário da equipe"
+    rubrics, _ = read_project_sheet(sheet)  # in English
+    assert [c.weight for c in rubrics["presentation"] if c.individual] == [10, 25]
+    assert dmlib("rubric", "--roster", roster, "--out", tmp_path / "english.xlsx") == 0
+    assert notes(tmp_path / "english.xlsx") == {}
 
 
 def test_a_notebook_chooses_its_language(tmp_path, pseudo, capsys):

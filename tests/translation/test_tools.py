@@ -84,6 +84,12 @@ def test_a_translation_that_changes_more_than_words_is_found(portuguese, kind):
 def test_the_spelling_check_finds_a_missing_accent_and_english():
     need_program("hunspell")
     assert checks.misspelt(["A variavel `slack` tem the *margin* e a acurácia."]) == {"variavel", "the"}
+    assert checks.misspelt(["Use sep=';' ou 'names' no DataFrame, com len(rows) e dmlib amend."]) == set()
+    assert checks.misspelt(["Stone e o erro out-of-bag.", "Uma stone, uma bag e os names."]) == {
+        "stone",
+        "bag",
+        "names",
+    }
 
 
 def test_an_edited_text_keeps_its_old_translation_for_review_and_is_shown_in_english(tmp_path):

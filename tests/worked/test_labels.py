@@ -1,12 +1,16 @@
 """``labelled`` translates the names of results for display, and leaves the data as they are."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from dmlib.datasets import audit
 from dmlib.evaluation import confusion_matrix
+from dmlib.exercises import Number, Record
 from dmlib.exercises.catalogue import load_bank
 from dmlib.exercises.data import decode
 from dmlib.exercises.drawing import draw, task_of
+from dmlib.exercises.fields import fields_of
 from dmlib.exercises.statements import statement
 from dmlib.exercises.workbooks import shown
 from dmlib.text.language import speaking
@@ -51,3 +55,33 @@ def test_the_rows_of_an_exercises_table_have_a_translated_title():
         task, variant = task_of(exercise), draw(exercise, "practice", "1")
         assert "| linha |" in statement(task, variant) and "| linha |" in shown(task, variant).markdown()
     assert decode(variant.data)["table"].index.name == "row"
+
+
+def test_a_linkage_is_translated_but_not_a_users_column_of_that_name():
+    with speaking("pt_BR"):
+        assert labelled("single") == "simples"
+        assert list(labelled(pd.DataFrame(columns=["single", "married"]))) == ["single", "married"]
+
+
+def shown_in_portuguese(lesson, name):
+    with speaking("pt_BR"):
+        exercise = next(e for e in load_bank(lesson).exercises if e.name == name)
+        variant = draw(exercise, "practice", "1")
+        task = task_of(exercise, [variant])
+        return task, statement(task, variant), [field.label for field in fields_of(task)]
+
+
+def test_a_page_with_boxes_omits_the_python_names_that_a_notebook_needs():
+    task, text, labels = shown_in_portuguese("aula07", "out_of_bag")
+    assert '(`"rows"`)' in task.statement and "(`data.samples`)" in task.statement
+    assert "rows" not in text and "samples" not in text and "*amostras*:" in text
+    assert labels == ["linhas com erro", "erro out-of-bag"]
+
+
+def test_the_parts_of_an_answer_are_translated_unless_they_are_a_users_classes():
+    task, _, labels = shown_in_portuguese("aula07", "when_to_stop")
+    assert labels == ["rodadas", "erro"] and list(task.form.parts) == ["rounds", "error"]
+    with speaking("pt_BR"):
+        for names in (["low", "medium", "high"], ["mean", "average"]):
+            own = replace(task, form=Record(dict.fromkeys(names, Number())))
+            assert [field.label for field in fields_of(own)] == names

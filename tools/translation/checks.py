@@ -16,10 +16,14 @@ CODE = re.compile(r"`+([^`]+)`+")
 ADDRESS = re.compile(r"(?<=\]\()[^)]+|(?<=href=\")[^\"]+|https?://[^\s)>\"]+")
 TAG = re.compile(r"</?(\w+)[^<>]*>")
 NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+TERM = re.compile(r"[a-zà-ü]+(?:-[a-zà-ü]+)*", re.I)
 KNOWN_WORDS = ROOT / "locale" / LANGUAGE / "words.txt"
 # Code, maths, addresses, slots and options; and English that is meant: quotations, and a term's name in italics.
 NOT_PORTUGUESE = re.compile(
-    r"<code>.*?</code>|`[^`]*`|(?<!R)\$[^$]*\$|<[^<>]*>|\]\([^)]*\)|https?://\S+|\{[^{}]*\}|%\(\w+\)s|\\[a-zA-Z]+|&\w+;"
+    r"<code>.*?</code>|`[^`]*`|(?<!R)\$[^$]*\$|<[^<>]*>|\]\([^)]*\)|https?://\S+|\{[^{}]*\}|%\(\w+\)[sr]|\\[a-zA-Z]+|&\w+;"
+    # Code in a message or a comment: a call, an argument, a constant, a quoted name, a class, and a command.
+    r"|\b(?:[a-z_.]{3,}(?:\([^()]*\)|\[[^][]*\])|\w+=[\w.]*|[a-z]+ = [a-z]+\b|None\b|True\b)"
+    r"|(?<!\w)'[\w -]+'|\b[A-Z]\w*[A-Z][a-z]\w*|\bdmlib (?:amend|assign|criteria|rubric)\b|\bsudo [^\n]*"
     r'|(?<!\w)--?[a-z][\w-]*|\w*(?:[_\d]|\.\w)[\w.]*|"[^"]*"|“[^”]*”|(?<!\*)\*[^*]+\*(?!\*)|\b[A-Z]{2,}s?\b',
     re.S,
 )
@@ -69,12 +73,17 @@ def printed_numbers(cell: dict[str, Any]) -> Counter[str]:
 
 
 def misspelt(texts: Iterable[str]) -> set[str]:
-    """The words that neither hunspell's Brazilian dictionary nor the course's own list has."""
-    words = {
-        word for text in texts for word in re.findall(r"[a-zà-ü]{3,}", NOT_PORTUGUESE.sub(" ", text), re.I)
-    }
+    """The words that neither hunspell's Brazilian dictionary nor the course's own list has.
+
+    A name in the list, such as Stone, is accepted only with its capital. A term such as out-of-bag only as a whole.
+    """
     known = set(KNOWN_WORDS.read_text(encoding="utf-8").split())
-    asked = "\n".join(sorted(word for word in words if word.lower() not in known))
+
+    def unknown(words: Iterable[str]) -> list[str]:
+        return [word for word in words if known.isdisjoint([word, word.lower()])]
+
+    terms = unknown(term for text in texts for term in TERM.findall(NOT_PORTUGUESE.sub(" ", text)))
+    asked = "\n".join(sorted({word for term in terms for word in unknown(term.split("-")) if len(word) > 2}))
     command = ["hunspell", "-i", "utf-8", "-d", LANGUAGE, "-l"]
     environment = os.environ | {"LC_ALL": "C.UTF-8"}
     found = subprocess.run(

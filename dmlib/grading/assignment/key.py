@@ -15,16 +15,21 @@ from dmlib.exercises.shown_code import check_standalone
 from dmlib.exercises.tasks import Task, Variant, pick, team_id
 from dmlib.grading.assignment.pools import draw_pools
 from dmlib.tables.writing import write_json
-from dmlib.text.language import language, speaking
+from dmlib.text.language import language, marked, speaking
 from dmlib.text.messages import message
 
 FORMAT = 2
 LARGEST_POOL = 1000
 LARGEST_PACK = 10_000_000  # half of what a submission may weigh
 # An exercise gets a column of grades.csv, between these.
-COLUMNS_BEFORE = ("student", "name", "file", "status", "late")
-COLUMNS_AFTER = ("auto_points", "auto_max", "total", "total_max", "reason")
-COLUMNS_LAST = ("days_late", "points_earned", "late_penalty", "points_adjusted")
+COLUMNS_BEFORE = (marked("student"), marked("name"), marked("file"), marked("status"), marked("late"))
+COLUMNS_AFTER = (marked("auto_points"), marked("auto_max"), "total", marked("total_max"), marked("reason"))
+COLUMNS_LAST = (
+    marked("days_late"),
+    marked("points_earned"),
+    marked("late_penalty"),
+    marked("points_adjusted"),
+)
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,16 @@ from dmlib.text.language import LANGUAGES, marked, speaking
 from dmlib.text.messages import message
 
 COLUMNS = [
-    "student", "name", "exercise", "part", "answer", "out of", "points", "comment", "exam",  # not for users
-]  # fmt: skip
+    marked("student"),
+    marked("name"),
+    marked("exercise"),
+    marked("part"),
+    marked("answer"),
+    marked("out of"),
+    marked("points"),
+    marked("comment"),
+    marked("exam"),
+]
 LEFT_BLANK = ("-", "–", "—")
 MOST_ERRORS = 30  # reported at once
 DATE = re.compile(r"\d{4}-\d\d-\d\d")

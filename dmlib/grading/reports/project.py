@@ -15,20 +15,20 @@ from dmlib.grading.rubric import (
     TOP_LEVEL,
     Criterion,
     Rubrics,
+    name_among,
     part_in,
     weight_in,
     weighted_mark,
 )
 from dmlib.tables.writing import Layout, csv_text, write, xlsx_bytes
-from dmlib.text.language import marked
+from dmlib.text.language import marked, translated
 from dmlib.text.messages import message
 from dmlib.text.notices import translations
 
 LARGEST_TEAM = 5
-RUBRIC_ROWS = ["part", "weight", *LEVELS]
-IN_PORTUGUESE = ["parte", "peso", *(level.replace("level", "nivel") for level in LEVELS)]
+RUBRIC_ROWS = [marked("part"), marked("weight"), *LEVELS]
 INDIVIDUAL = ", individual"
-COMMENTS = ["team comment", "personal comment"]  # not for users
+COMMENTS = [marked("team comment"), marked("personal comment")]
 
 
 @dataclass(frozen=True)
@@ -50,13 +50,16 @@ def write_project_sheet(students: Iterable[Student], rubrics: Rubrics, path: Pat
             message("{file} already exists, and may hold marks. Choose another name.", file=path)
         )
     columns = [
-        [c.name, part + INDIVIDUAL * c.individual, c.weight, *c.levels]
+        [c.name, translated(part) + INDIVIDUAL * c.individual, c.weight, *c.levels]
         for part in rubrics
         for c in rubrics[part]
     ]
     header, *described = zip(*columns, strict=True)
-    rows: list[list[Any]] = [["student", "name", "team", *header, *COMMENTS]]
-    rows += [[label, "", "", *cells, "", ""] for label, cells in zip(RUBRIC_ROWS, described, strict=True)]
+    rows: list[list[Any]] = [["student", "name", marked("team"), *header, *COMMENTS]]
+    rows += [
+        [translated(label), "", "", *cells, "", ""]
+        for label, cells in zip(RUBRIC_ROWS, described, strict=True)
+    ]
     rows += [[student.id, student.name, "", *[None] * len(header), "", ""] for student in students]
     layout = Layout(heading_rows=len(RUBRIC_ROWS) + 1, fixed_columns=2, widest=44)
     write(path, csv_text(rows) if path.suffix.lower() == ".csv" else xlsx_bytes(rows, "project", layout))
@@ -73,7 +76,7 @@ def _rubrics_on(sheet: Sheet, described: dict[str, Line], ids: str) -> Rubrics:
         return {part: [replace(c, name=_name_on(sheet, c.name)) for c in RUBRICS[part]] for part in RUBRICS}
     if absent := [label for label in RUBRIC_ROWS if label not in described]:
         raise next(iter(described.values())).error(
-            message("the rubric's row {row!r} is missing.", row=absent[0])
+            message("the rubric's row {row!r} is missing.", row=translated(absent[0]))
         )
     rubrics, parts = Rubrics(report=[], presentation=[]), described["part"]
     for column in (column for column in parts.cells if column != ids and parts[column]):
@@ -119,7 +122,7 @@ def _marks(
     levels: dict[str, Any] = {}
     marks: dict[str, Any] = {}
     for part, criteria in rubrics.items():
-        if direct := sheet.find([part, {"report": "relatório", "presentation": "apresentação"}[part]]):
+        if direct := sheet.find(translations(part)):
             marks[part] = _shared(line, team, direct, 10)
             continue
         own = {
@@ -129,13 +132,6 @@ def _marks(
         levels |= own
         marks[part] = weighted_mark(criteria, levels) if own and None not in own.values() else None
     return levels, marks
-
-
-def _rubric_row(label: str) -> str | None:
-    return next(
-        (row for row, other in zip(RUBRIC_ROWS, IN_PORTUGUESE, strict=True) if fold(label) in (row, other)),
-        None,
-    )
 
 
 def read_project_sheet(path: Path) -> tuple[Rubrics, list[Project]]:
@@ -149,8 +145,10 @@ def read_project_sheet(path: Path) -> tuple[Rubrics, list[Project]]:
         sheet.find([COMMENTS[0], "comentário da equipe"]),  # not for users
         sheet.find([COMMENTS[1], "comentário pessoal", "comment", "comentário"]),
     )
-    rubrics = _rubrics_on(sheet, {row: line for line in sheet.lines if (row := _rubric_row(line[ids]))}, ids)
-    lines = [line for line in sheet.lines if not _rubric_row(line[ids])]
+    rubrics = _rubrics_on(
+        sheet, {row: line for line in sheet.lines if (row := name_among(RUBRIC_ROWS, line[ids]))}, ids
+    )
+    lines = [line for line in sheet.lines if not name_among(RUBRIC_ROWS, line[ids])]
     members, projects = _teams(lines, ids, teams), []
     for line in lines:
         team = members[fold(line[teams])]

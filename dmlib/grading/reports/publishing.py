@@ -74,8 +74,8 @@ class Publisher:
             self._upload(folder)
             with speaking(key.language):
                 rows = grade_rows(key, results)
-            folder.write("grades.csv", csv_text(rows))
-            folder.write("grades.xlsx", xlsx_bytes(rows, "grades"))
+                folder.write("grades.csv", csv_text(rows))
+                folder.write("grades.xlsx", xlsx_bytes(rows, "grades"))
             folder.write("written.html", pages.written_page(key, results))
             self._feedback(folder)
             if folder.is_edited("report.html"):

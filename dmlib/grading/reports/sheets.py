@@ -14,7 +14,7 @@ from dmlib.grading.marks.records import Records
 from dmlib.grading.marks.scoring import Result, works
 from dmlib.grading.reports import wording
 from dmlib.tables.writing import write, xlsx_bytes
-from dmlib.text.language import speaking
+from dmlib.text.language import marked, speaking
 from dmlib.text.messages import message
 
 Row = dict[str, Any]
@@ -66,7 +66,7 @@ def _labels_on(path: Path, label: Label) -> set[str]:
     return set()
 
 
-def _offer(records: Records, stem: str, rows: list[Row], label: Label) -> list[Path]:
+def _offer(key: Key, records: Records, stem: str, rows: list[Row], label: Label) -> list[Path]:
     """Put each row on a sheet, and return the sheets that have them.
 
     A sheet that anyone has saved since is never written again: rows that it lacks go to a further one.
@@ -87,7 +87,8 @@ def _offer(records: Records, stem: str, rows: list[Row], label: Label) -> list[P
     table = [list(rows[0]), *(list(row.values()) for row in rows)]
     contents = sha256(repr(table).encode("utf-8", "replace")).hexdigest()
     if not path.exists() or written.get("contents") != contents:
-        write(path, content := xlsx_bytes(table, stem))
+        with speaking(key.language):
+            write(path, content := xlsx_bytes(table, stem))
         records.sheets[path.name] = {
             "sha256": sha256(content).hexdigest(),
             "contents": contents,
@@ -116,7 +117,11 @@ def offer_marks(key: Key, records: Records, results: list[Result]) -> list[Path]
             if (answer := result.answers[position]).points is None
         ]
     return _offer(
-        records, "marks", rows, lambda row: f"{student_id(row['student'])} {row['exercise']} {row['version']}"
+        key,
+        records,
+        "marks",
+        rows,
+        lambda row: f"{student_id(row['student'])} {row['exercise']} {row['version']}",
     )
 
 
@@ -128,11 +133,11 @@ def offer_review(key: Key, records: Records, results: list[Result]) -> list[Path
                 "file": attempt.file,
                 "student": result.entry.work_id,
                 "name": result.entry.names,
-                "decision": "",
+                marked("decision"): "",
                 "reason": " ".join(reasons(result)),
-                "version": attempt.version,
+                marked("version"): attempt.version,
             }
             for result in results
             if (attempt := result.entry.attempt) and not result.is_settled and result.entry.is_first
         ]
-    return _offer(records, "review", rows, lambda row: f"{row['file']} {row['version']}")
+    return _offer(key, records, "review", rows, lambda row: f"{row['file']} {row['version']}")
