@@ -22,7 +22,7 @@ KNOWN_WORDS = ROOT / "locale" / LANGUAGE / "words.txt"
 NOT_PORTUGUESE = re.compile(
     r"<code>.*?</code>|`[^`]*`|(?<!R)\$[^$]*\$|<[^<>]*>|\]\([^)]*\)|https?://\S+|\{[^{}]*\}|%\(\w+\)[sr]|\\[a-zA-Z]+|&\w+;"
     # Code in a message or a comment: a call, an argument, a constant, a quoted name, a class, and a command.
-    r"|\b(?:[a-z_.]{3,}(?:\([^()]*\)|\[[^][]*\])|\w+=[\w.]*|[a-z]+ = [a-z]+\b|None\b|True\b)"
+    r"|\b(?:[a-z_.]{3,}(?:\([^()]*\)|\[[^][]*\])|\w+=(?:'[^']*'|[\w.]*)|[a-z]+ = [a-z]+\b|None\b|True\b)"
     r"|(?<!\w)'[\w -]+'|\b[A-Z]\w*[A-Z][a-z]\w*|\bdmlib (?:amend|assign|criteria|rubric)\b|\bsudo [^\n]*"
     r'|(?<!\w)--?[a-z][\w-]*|\w*(?:[_\d]|\.\w)[\w.]*|"[^"]*"|“[^”]*”|(?<!\*)\*[^*]+\*(?!\*)|\b[A-Z]{2,}s?\b',
     re.S,
