@@ -54,6 +54,11 @@ def deviations(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return X[0] + offset, centred
 
 
+def sums_of_squares(X: np.ndarray) -> np.ndarray:
+    """``(X**2).sum(axis=0)``, without a copy of X."""
+    return np.einsum("ij,ij->j", X, X)
+
+
 def group_sums(X: np.ndarray, group: np.ndarray, n_groups: int) -> np.ndarray:
     """The sum of each group's rows. Many columns are summed at once, by a matrix with a 1 for each member.
 

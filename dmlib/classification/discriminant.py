@@ -12,7 +12,7 @@ from dmlib.classification.base import Classifier
 from dmlib.classification.collinearity import factorise
 from dmlib.engines.covariance import Covariance, fisher_directions
 from dmlib.engines.factorisation import varying_columns
-from dmlib.numerics import deviations, softmax
+from dmlib.numerics import deviations, softmax, sums_of_squares
 from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import TableLike, check_number, class_codes, class_priors, column_names, numeric_input
@@ -38,7 +38,7 @@ class Discriminant(Classifier):
         self.columns_ = (
             varying_columns(centred) if self.shrinkage else factorise(self, centred, mean).independent
         )
-        overall_variances = np.einsum("ij,ij->j", centred, centred)[self.columns_] / (len(X) - 1)
+        overall_variances = sums_of_squares(centred)[self.columns_] / (len(X) - 1)
 
         # 1. The prior P(c) and the mean vector μ of each class.
         self.class_count_ = np.bincount(codes)
@@ -54,15 +54,14 @@ class Discriminant(Classifier):
         raise NotImplementedError
 
     def _covariance(self, D: np.ndarray, means: np.ndarray, overall_variances: np.ndarray) -> Covariance:
-        """S = Σ (x - μ)(x - μ)ᵀ / divisor, shrunk to (1 - λ) S + λ diag(S). D has the rows x - μ."""
+        """S = Σ (x - μ)(x - μ)ᵀ / divisor. D has the rows x - μ, so this sum is the matrix product DᵀD."""
         divisor = max(len(D) - len(means), 1)  # n - K for all the classes together, and n_c - 1 for one class
-        variances = np.einsum("ij,ij->j", D, D) / divisor  # the diagonal of S
+        variances = sums_of_squares(D) / divisor  # the diagonal of S
         variances = np.where(variances > 0, variances, overall_variances)
+        # With shrinkage λ, the matrix is (1 - λ) S + λ diag(S). Covariance computes weight × DᵀD + diagonal,
+        # its inverse S⁻¹ and its determinant. It uses the means only to estimate the rounding errors in D.
         return Covariance(
-            D,
-            means=abs(means).max(axis=0),
-            weight=(1 - self.shrinkage) / divisor,
-            diagonal=self.shrinkage * variances,
+            D, means, weight=(1 - self.shrinkage) / divisor, diagonal=self.shrinkage * variances
         )
 
     def _check_inverse(self, covariance: Covariance, template: str, **slots: object) -> None:

@@ -67,7 +67,8 @@ class LeastSquaresClassifier(LinearClassifier):
         fitted_classes = [1] if len(self.classes_) == 2 else range(len(self.classes_))
         targets = np.where(codes[:, None] == np.array(fitted_classes), high, low)
 
-        # 2. Centre the columns and the targets, and solve scatter × weights = cross products.
+        # 2. Centre the columns and the targets, and solve the normal equations XᵀX w = Xᵀy for the weights.
+        # XᵀX is kept as scatter_, and Xᵀy as cross_products_.
         self.target_means_, centred_targets = deviations(targets)
         means, centred = deviations(X)
         factors = factorise(self, centred, means)

@@ -60,6 +60,7 @@ class LogisticRegression(LinearClassifier):
         self._check_size()
 
         # 1. Start each row with a 1, so that β = (b, w). Write each class as zeros and ones.
+        # For accuracy, DesignMatrix also centres the attributes. Its original_ methods undo that in the results.
         design = DesignMatrix(X, len(self.classes_), self.C)
         warn_if_doubtful(self, design.doubtful)
         self.columns_ = design.columns

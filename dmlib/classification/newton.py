@@ -64,7 +64,7 @@ def newton_steps(X: np.ndarray, y: np.ndarray, penalty: np.ndarray) -> Iterator[
         step = (inverse(H) @ g).reshape(beta.shape)
         yield State(beta, log_likelihood(log_q), g, H, step)
 
-        # 2. The stopping rule.
+        # 2. Stop when ℓ no longer increases. The gradient predicts an increase of g · step.
         n_negligible = n_negligible + 1 if g @ step.ravel() < tolerance else 0
         if n_negligible == 2:
             return

@@ -11,7 +11,7 @@ from dmlib.numerics import first_best
 
 
 class Covariance:
-    """The matrix S = weight × AᵀA + diag(diagonal), where A holds deviations from ``means``.
+    """The matrix S = weight × AᵀA + diag(diagonal), where A holds deviations from one or several ``means``.
 
     ``redundant`` lists the columns that make S singular. If there are none, ``whitener`` is a W with W Wᵀ = S⁻¹,
     and ``log_determinant`` is ln det S. With more columns than rows, S is built only when ``matrix`` is called.
@@ -29,7 +29,8 @@ class Covariance:
             self.whitener = _LowRankWhitener(A, diagonal)
             self.log_determinant = self.whitener.log_determinant
             return
-        factors = Factorisation(A, means * np.sqrt(weight), diagonal if diagonal.any() else None)
+        largest_means = abs(np.atleast_2d(means)).max(axis=0)
+        factors = Factorisation(A, largest_means * np.sqrt(weight), diagonal if diagonal.any() else None)
         self._gram = factors.gram
         self.redundant = np.delete(np.arange(A.shape[1]), factors.independent)
         self.whitener = factors.inverse_factor

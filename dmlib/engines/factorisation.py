@@ -30,7 +30,7 @@ class Factorisation:
         self.doubtful: list[int] = []
         self.is_well_conditioned = False
         is_wide = ridge is None and A.shape[1] >= len(A)  # then AᵀA is singular, and may be very large
-        lengths = np.sqrt(np.einsum("ij,ij->j", A, A) if is_wide else self.gram.diagonal())
+        lengths = np.sqrt(sums_of_squares(A) if is_wide else self.gram.diagonal())
         storage_error = 32 * EPSILON * np.sqrt(len(A)) * abs(means)
         if ridge is None:
             self.varying = np.flatnonzero(lengths > storage_error)
@@ -116,7 +116,7 @@ class Factorisation:
 
 def varying_columns(centred: np.ndarray) -> np.ndarray:
     """The positions of the columns that are not constant. With shrinkage or a penalty, all of them can be used."""
-    return np.flatnonzero(np.einsum("ij,ij->j", centred, centred) > 0)
+    return np.flatnonzero(sums_of_squares(centred) > 0)
 
 
 def _triangular_factor(A: np.ndarray) -> np.ndarray:
