@@ -9,6 +9,8 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import lapack, qr_multiply, solve_triangular
 
+from dmlib.numerics import sums_of_squares
+
 MAX_CONDITION = 1e4  # up to this condition number of A, AᵀA keeps at least half of the digits
 EPSILON = np.finfo(float).eps
 # A column is redundant if earlier columns explain all but this fraction of its length. The fraction is far above
