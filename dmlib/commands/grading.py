@@ -36,9 +36,8 @@ def _grade(options: "Options", arguments: Namespace) -> None:
         say(line)
 
 
-def _grade_arguments(add: Add) -> None:
+def _file_arguments(add: Add) -> None:
     repeated = {"action": "append", "default": []}
-    several = {"nargs": "+", "action": "extend", "default": []}
     add(
         "key",
         type=Path,
@@ -89,6 +88,10 @@ def _grade_arguments(add: Add) -> None:
         help=translated("a review sheet that is not in the results folder"),
         **repeated,
     )
+
+
+def _adjustment_arguments(add: Add) -> None:
+    several = {"nargs": "+", "action": "extend", "default": []}
     add(
         "--late-penalty",
         metavar=translated("POINTS"),
@@ -114,6 +117,9 @@ def _grade_arguments(add: Add) -> None:
         help=translated("add points to a total, or subtract them with a minus sign"),
         **several,
     )
+
+
+def _execution_arguments(add: Add) -> None:
     add(
         "--jobs",
         metavar="N",
@@ -132,6 +138,12 @@ def _grade_arguments(add: Add) -> None:
         action="store_false",
         help=translated("run students' code with access to your files and your network"),
     )
+
+
+def _grade_arguments(add: Add) -> None:
+    _file_arguments(add)
+    _adjustment_arguments(add)
+    _execution_arguments(add)
 
 
 def _adjustment(text: str) -> tuple[float, str]:
