@@ -29,10 +29,11 @@ from dmlib.grading.marks.records import Records, fingerprint
 from dmlib.grading.marks.scoring import Result, score, with_marks
 from dmlib.grading.marks.sheet_changes import Notes
 from dmlib.grading.options import TIMEOUT, Options
-from dmlib.grading.reports.attention import about, on_extras, on_sheets
+from dmlib.grading.reports.file_notices import on_extras, on_sheets
 from dmlib.grading.reports.publishing import Publisher
 from dmlib.text.language import marked, speaking, translated
 from dmlib.text.messages import message
+from dmlib.text.notices import about
 
 
 @dataclass(frozen=True)

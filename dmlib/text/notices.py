@@ -1,11 +1,13 @@
 """Texts that are needed in more than one language in one run."""
 
 import errno
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from dmlib.text.language import LANGUAGES, marked, speaking, translated
 from dmlib.text.messages import message
 
+MOST_LISTED = 8
 SYSTEM_ERRORS = {
     errno.ENOENT: marked("No such file or directory"),
     errno.EACCES: marked("Permission denied"),
@@ -52,3 +54,11 @@ def translations(text: str) -> list[str]:
 def system_reason(error: OSError) -> str:
     """Why the operating system refused, in the language in use if the reason is a common one."""
     return translated(SYSTEM_ERRORS.get(error.errno or 0) or error.strerror or str(error))
+
+
+def about(template: str, items: Sequence[object], **slots: object) -> Iterator[Notice]:
+    """A sentence that lists some ``{items}``, or nothing if there are none."""
+    if items:
+        listed, more = tuple(items[:MOST_LISTED]), len(items) - MOST_LISTED
+        listing = Notice("{items} and {more} more", items=listed, more=more) if more > 0 else listed
+        yield Notice(template, items=listing, **slots)

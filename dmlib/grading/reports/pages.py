@@ -18,7 +18,8 @@ from dmlib.grading.assignment.key import Key
 from dmlib.grading.marks.answers import Answer
 from dmlib.grading.marks.scoring import Result, works
 from dmlib.grading.reports import wording
-from dmlib.grading.reports.attention import Evidence, may_answer_elsewhere, to_look_at
+from dmlib.grading.reports.answer_notices import may_answer_elsewhere, to_look_at
+from dmlib.grading.reports.attention import Evidence
 from dmlib.grading.reports.sheets import reasons
 from dmlib.text.language import language, speaking, translated
 

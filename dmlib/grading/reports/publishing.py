@@ -7,14 +7,13 @@ from dmlib.grading.assignment.key import Key
 from dmlib.grading.intake.worksheets import Worksheet
 from dmlib.grading.marks.records import Records
 from dmlib.grading.marks.scoring import Result
-from dmlib.grading.reports import attention, pages, platforms, returning
-from dmlib.grading.reports.attention import about
+from dmlib.grading.reports import attention, file_notices, pages, platforms, returning
 from dmlib.grading.reports.next_step import next_step
 from dmlib.grading.reports.sheets import grade_rows, offer_marks, offer_review
 from dmlib.tables.outputs import OutputFolder
 from dmlib.tables.writing import csv_text, xlsx_bytes
 from dmlib.text.language import marked, speaking
-from dmlib.text.notices import Notice
+from dmlib.text.notices import Notice, about
 
 
 @dataclass
@@ -57,7 +56,7 @@ class Publisher:
             with speaking(self.key.language):
                 upload = platforms.filled(self.worksheet, returning.grades(self.key, self.results))
             folder.write("upload.csv", upload.text)
-            self.lines += attention.on_upload(upload)
+            self.lines += file_notices.on_upload(upload)
         elif (folder.path / "upload.csv").exists():
             self.lines.append(
                 Notice("upload.csv is from an earlier grading. Give --worksheet to bring it up to date.")
@@ -80,7 +79,7 @@ class Publisher:
             self._feedback(folder)
             if folder.is_edited("report.html"):
                 folder.remove("report.html")
-            self.lines += attention.on_kept(folder)
+            self.lines += file_notices.on_kept(folder)
             with speaking(key.language):
                 lines = [next_step(records.folder, results, sheets, self.worksheet), *map(str, self.lines)]
             folder.write("report.html", pages.report_page(key, results, lines, evidence))

@@ -7,8 +7,7 @@ from typing import NamedTuple
 from dmlib.exercises.tasks import student_id
 from dmlib.grading.intake.roster import Student
 from dmlib.grading.intake.worksheets import Worksheet
-from dmlib.grading.reports import attention, pages, platforms
-from dmlib.grading.reports.attention import about
+from dmlib.grading.reports import file_notices, pages, platforms
 from dmlib.grading.reports.gradebook import Gradebook, accounts_for, students_of
 from dmlib.grading.reports.next_step import REGRADE
 from dmlib.grading.reports.project import read_project_sheet
@@ -16,7 +15,7 @@ from dmlib.tables.outputs import OutputFolder
 from dmlib.tables.writing import csv_text, xlsx_bytes
 from dmlib.text.language import marked
 from dmlib.text.messages import message
-from dmlib.text.notices import Notice
+from dmlib.text.notices import Notice, about
 
 
 class Written(NamedTuple):
@@ -61,7 +60,7 @@ def write_project_pages(
             unmarked,
         ),
         *about(marked("feedback.zip lacks these students, whose accounts are uncertain: {items}."), left_out),
-        *attention.on_kept(folder),
+        *file_notices.on_kept(folder),
     ]
     if for_moodle:
         return Written(
@@ -102,7 +101,7 @@ def write_gradebook(
             for r in finals
         ]
         upload = platforms.filled(worksheet, grades)
-        files[name], lines = upload.text, [*lines, *attention.on_upload(upload)]
+        files[name], lines = upload.text, [*lines, *file_notices.on_upload(upload)]
         template = (
             marked("Next: upload {file} to the platform.\n{regrade}")
             if worksheet.is_moodle
