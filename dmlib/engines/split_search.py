@@ -121,9 +121,8 @@ def _orderings(sample: Sample, index: ValueIndex, counts: np.ndarray) -> tuple[n
         segments, values = index.entries.select(incomplete)
         missing_last = values + 1
         missing_last[segments.last] = values[segments.first]
-        # The categories are then also tried in the order of their codes.
-        tables += [incomplete, categorical]
-        entries += [missing_last, categories]
+        tables.append(incomplete)
+        entries.append(missing_last)
     return np.concatenate(tables), np.concatenate(entries)
 
 

@@ -284,3 +284,20 @@ def test_bad_weights_are_named(weight):
 def test_a_table_past_the_limit_is_refused():
     with pytest.raises(ValueError, match="really has 11000 classes"):
         DecisionTree().fit(np.arange(11000)[:, None], np.arange(11000))
+
+
+@pytest.mark.parametrize(
+    ("words", "y", "min_samples_leaf"),
+    [
+        ("ebdeeece", [0, 1, 0, 1, 1, 0, 0, 1], 3),
+        ("aaabbbbcccdddde", [1, 1, 3, 0, 1, 2, 2, 0, 0, 3, 0, 0, 1, 3, 3], 1),
+    ],
+    ids=["a limit on the leaves", "four classes"],
+)
+def test_missing_numbers_do_not_change_how_another_columns_categories_are_split(words, y, min_samples_leaf):
+    """In these tables, a cut in alphabetical order gains more than any cut in the order of a class's proportion."""
+    X = pd.DataFrame({"word": list(words)})
+    tree = DecisionTree(max_depth=1, min_samples_leaf=min_samples_leaf)
+    expected = tree.fit(X, y).predict_proba(X)
+    with_empty_column = X.assign(number=np.nan)
+    assert tree.fit(with_empty_column, y).predict_proba(with_empty_column) == pytest.approx(expected)

@@ -40,8 +40,9 @@ class DecisionTree(TreeClassifier):
 
     The impurity :math:`I` is the ``criterion``: "gini", "entropy" or "error". A number is compared with the
     midpoint between two neighbouring values. Categories are sorted by their proportion of a class and cut in that
-    order, which finds the best subset for two classes; with more, each class's order is tried. Missing values
-    take the side that gains most. A category or a missing value that a node never saw follows its larger branch.
+    order, which finds the best subset for two classes unless ``min_samples_leaf`` forbids that cut. With more
+    classes, each class's order is tried. Missing values take the side that gains most. A category or a missing
+    value that a node never saw follows its larger branch.
     A tie goes to the first column, and then to the first cut.
 
     Splitting continues, even with no gain, until a node is pure or meets ``max_depth``, ``min_samples_split``
