@@ -15,12 +15,14 @@ document.addEventListener("DOMContentLoaded", () => {
   });
 });
 
-// Nor have these buttons of the theme and of the folded cells.
+// Nor have these parts of the theme and of the folded cells.
 document.addEventListener("DOMContentLoaded", () => {
   const hints = {
     ".primary-toggle": message("Toggle primary sidebar"),
     ".secondary-toggle": message("Toggle secondary sidebar"),
     "details.hide > summary": message("Toggle hidden content"),
+    "nav[aria-label=Main]": message("Main"),
+    "nav[aria-label=Page]": message("Page"),
   };
   for (const [selector, hint] of Object.entries(hints))
     for (const element of document.querySelectorAll(selector))

@@ -26,7 +26,7 @@ from dmlib.exercises.forms import (
 from dmlib.exercises.forms.single import folded
 from dmlib.exercises.replies import Reply
 from dmlib.exercises.tasks import Task
-from dmlib.text.language import marked
+from dmlib.text.language import marked, translated
 from dmlib.text.messages import message
 
 DECIMAL = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
@@ -109,6 +109,8 @@ def box_text(form: Form, value: Any) -> str:
         return " ".join(str(label + 1) for label in value)
     if isinstance(form, DictOf):
         return "; ".join(f"{key}: {box_text(form.item, item)}" for key, item in value.items())
+    if isinstance(form, Label) and set(form.options) == {"yes", "no"}:
+        return translated(value)  # the Portuguese words are read too
     if not isinstance(form, ListOf):
         return str(form.literal(value))
     if form.item == LETTERS:
@@ -124,7 +126,7 @@ def box_hint(form: Form) -> str:
     if isinstance(form, Choice):
         return message("the letter of one option")
     if isinstance(form, Label):
-        return " / ".join(form.options) if form != LETTER else message("a letter")
+        return message("a letter") if form == LETTER else " / ".join(box_text(form, o) for o in form.options)
     if isinstance(form, Partition):
         return message("a cluster's number for each row, in order, such as 1 2 1")
     if isinstance(form, DictOf):

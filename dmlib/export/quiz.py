@@ -8,7 +8,7 @@ from math import lcm
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from dmlib.exercises.boxes import box_hint
+from dmlib.exercises.boxes import box_hint, box_text
 from dmlib.exercises.fields import Field, fields_of
 from dmlib.exercises.forms import LETTER, LETTERS, Choice, Label, Number, Partition, SetOf, Whole
 from dmlib.exercises.forms.single import SYNONYMS, folded
@@ -97,7 +97,8 @@ def _box(field: Field, fields: list[Field], weight: int) -> str:
         right = [form.same(option, field.accepted) for option in options]
         kind = "MULTICHOICE"
         alternatives = {
-            _escaped(escape(o)): "=" if ok else "%0%" for o, ok in zip(options, right, strict=True)
+            _escaped(escape(box_text(form, o))): "=" if ok else "%0%"
+            for o, ok in zip(options, right, strict=True)
         }
     listed = (
         mark + spelling + feedback.get(spelling, "") * (mark != "=")

@@ -107,6 +107,10 @@ SINGLE_NAMES = {
     marked("complete"),
     marked("average"),
     marked("ward"),
+    # Simulated shapes
+    marked("blobs"),
+    marked("stretched"),
+    marked("rings"),
     # What the rows of an exercise's table are
     marked("pump"),
     marked("model"),

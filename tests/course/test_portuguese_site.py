@@ -9,8 +9,9 @@ from playwright.sync_api import expect
 
 from tests.course.test_site import OUT_OF_VIEW, PAGES, PHONE
 from tests.course.test_slides import MEASURES, opened
+from tests.portuguese import foreign_words
 from tests.pseudo import english_in
-from tests.support import ROOT
+from tests.support import ROOT, need_program
 from tools.translation import checks, pages
 from tools.translation.site import TREE
 
@@ -25,6 +26,12 @@ def test_every_cell_prints_the_same_numbers(both_sites, page):
     for number, (first, second) in enumerate(zip(english, portuguese, strict=True)):
         assert checks.printed_numbers(second) == checks.printed_numbers(first), f"cell {number}"
         assert [o for o in second.get("outputs", []) if o.get("name") == "stderr"] == [], f"cell {number}"
+
+
+@pytest.mark.parametrize("page", NOTEBOOKS)
+def test_every_printed_word_is_portuguese_or_a_label_of_the_data(both_sites, page):
+    need_program("hunspell")
+    assert foreign_words(json.loads((TREE / page).read_bytes())["cells"]) == set()
 
 
 @pytest.mark.parametrize(

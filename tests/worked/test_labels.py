@@ -7,7 +7,8 @@ import pandas as pd
 from dmlib.datasets import audit
 from dmlib.evaluation import confusion_matrix
 from dmlib.exercises import Number, Record
-from dmlib.exercises.catalogue import load_bank
+from dmlib.exercises.boxes import box_hint, box_text, read_boxes
+from dmlib.exercises.catalogue import lesson_names, load_bank
 from dmlib.exercises.data import decode
 from dmlib.exercises.drawing import draw, task_of
 from dmlib.exercises.fields import fields_of
@@ -15,6 +16,8 @@ from dmlib.exercises.statements import statement
 from dmlib.exercises.workbooks import shown
 from dmlib.text.language import speaking
 from dmlib.worked import labelled
+from tests.support import need_program
+from tools.translation import checks
 
 TABLE = pd.DataFrame({"value": [1.5, None, 4.5], "date": ["low", "high", "low"]})
 
@@ -85,3 +88,20 @@ def test_the_parts_of_an_answer_are_translated_unless_they_are_a_users_classes()
         for names in (["low", "medium", "high"], ["mean", "average"]):
             own = replace(task, form=Record(dict.fromkeys(names, Number())))
             assert [field.label for field in fields_of(own)] == names
+
+
+def test_yes_and_no_are_shown_in_portuguese_and_read_back():
+    task, _, _ = shown_in_portuguese("lecture3", "suspect_mass")
+    form = task.form.parts["outlier"]
+    with speaking("pt_BR"):
+        assert (box_hint(form), box_text(form, "no")) == ("sim / não", "não")
+        assert form.same(read_boxes(task, ["2", "não"]).value["outlier"], "no")
+    assert box_hint(form) == "yes / no"
+
+
+def test_every_part_of_an_answer_has_a_portuguese_name_unless_it_is_a_label_of_the_data():
+    need_program("hunspell")
+    with speaking("pt_BR"):
+        exercises = [e for name in lesson_names() for e in load_bank(name).exercises if hasattr(e, "labels")]
+        labels = [name for e in exercises for name in e.labels or [f.label for f in fields_of(task_of(e))]]
+    assert checks.misspelt(labels) == {"alloy", "shift", "tenure", "yes"}
