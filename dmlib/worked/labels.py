@@ -180,7 +180,7 @@ def labelled(result: Any) -> Any:
 
     In a table it translates the columns' names, the titles of the axes and the values of a ``kind`` column.
     The rows' labels are kept, because they usually come from your data: ``table.rename(labelled)`` translates
-    them. In a series it translates the labels and the name.
+    them. In a series it translates the labels and the name. True and False become the words for yes and no.
 
     >>> import pandas as pd
     >>> from dmlib import use_language
@@ -193,6 +193,8 @@ def labelled(result: Any) -> Any:
     """
     if language() == "en":
         return result
+    if pd.api.types.is_bool(result):
+        return translated("yes" if result else "no")
     if isinstance(result, pd.Series):
         return result.rename(_name).rename(_name(result.name)).rename_axis(index=_name)
     if isinstance(result, pd.DataFrame):

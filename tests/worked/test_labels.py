@@ -62,7 +62,7 @@ def test_the_rows_of_an_exercises_table_have_a_translated_title():
 
 def test_a_linkage_is_translated_but_not_a_users_column_of_that_name():
     with speaking("pt_BR"):
-        assert labelled("single") == "simples"
+        assert labelled("single") == "simples" and labelled(False) == "não"
         assert list(labelled(pd.DataFrame(columns=["single", "married"]))) == ["single", "married"]
 
 
