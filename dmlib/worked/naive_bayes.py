@@ -9,6 +9,7 @@ import pandas as pd
 
 from dmlib.classification.attributes import Counts, Gaussians
 from dmlib.classification.naive_bayes import NaiveBayes
+from dmlib.numerics import softmax
 from dmlib.text.blocks import Block, Document, Formula, Step, Table, Text, cut_short, document
 from dmlib.text.notation import decimal, latex, ratio, significant
 from dmlib.validation import column_names
@@ -140,7 +141,8 @@ def _product(factors: list[str], log_score: float) -> Formula:
 
 @narrate_prediction.register
 def _prediction(model: NaiveBayes, row: pd.DataFrame) -> Document:
-    posteriors, scores = model.predict_proba(row)[0], model.joint_log_probability(row)[0]
+    log_products = model.scores(row)
+    posteriors, scores = softmax(log_products)[0], log_products[0]
     labels, factors, notes = [Text("prior")], [_priors(model)], []
     for name, attribute, (_, value) in zip(column_names(model), model.attributes_, row.items(), strict=True):
         if note := _omission(name, attribute, value):
