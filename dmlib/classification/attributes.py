@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from dmlib.engines.class_moments import class_moments, combined_moments, overall_moments
+from dmlib.engines.class_moments import class_counts, class_moments, combined_moments, overall_moments
 from dmlib.text.messages import message
 from dmlib.validation import numbers
 
@@ -29,9 +29,9 @@ class Counts:
     def of(cls, column: pd.Series, codes: np.ndarray, n_classes: int, alpha: float) -> Self:
         """Count the rows by value and class. ``codes`` has the position of each row's class."""
         positions, values = pd.factorize(column)
-        known = positions >= 0
-        table = np.bincount(positions[known] * n_classes + codes[known], minlength=len(values) * n_classes)
-        return cls(pd.Index(values.tolist(), dtype=object), table.reshape(len(values), n_classes), alpha)
+        known = positions >= 0  # a missing value has the position -1
+        table = class_counts(positions[known], len(values), codes[known], n_classes)
+        return cls(pd.Index(values.tolist(), dtype=object), table, alpha)
 
     def fractions(self) -> tuple[np.ndarray, np.ndarray]:
         """The numerators and denominators of P(value | class) = (count + α) / (total + α × number of values)."""
@@ -101,13 +101,15 @@ class Gaussians:
 
     def log_likelihood(self, column: pd.Series) -> np.ndarray:
         """The log density of each row in each class, when this is the summary of one attribute."""
-        return self.only(np.newaxis).log_densities(numbers(column)[:, None])
+        # log_densities works on tables, so each array becomes a table of one column.
+        one_column = Gaussians(self.n[:, None], self.means[:, None], self.squares[:, None])
+        return one_column.log_densities(numbers(column)[:, None])
 
     def is_constant(self) -> np.ndarray:
         """Whether each attribute has the same value in all the rows."""
         return overall_moments(self.n, self.means, self.squares)[1] == 0
 
-    def only(self, columns: int | np.ndarray | None) -> "Gaussians":
+    def only(self, columns: int | np.ndarray) -> "Gaussians":
         """The summary of the attribute at one position, or of those at several positions."""
         return Gaussians(self.n[:, columns], self.means[:, columns], self.squares[:, columns])
 

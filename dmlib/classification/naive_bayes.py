@@ -24,7 +24,11 @@ from dmlib.validation import (
 
 
 def _numeric_values(table: pd.DataFrame, left_out: list[int]) -> np.ndarray:
-    """The table as floats, with only missing values in the columns at the positions ``left_out``."""
+    """The values for the Gaussians. A column that is ``left_out``, such as a categorical one, becomes all NaN.
+
+    NaN is a missing value, which is left out of the product. So such a column has no effect on the Gaussians'
+    part of the product, and every other column keeps its position.
+    """
     if not left_out:
         return matrix(table, gaps=True)
     values = np.full(table.shape, np.nan)
@@ -54,7 +58,7 @@ class NaiveBayes(Classifier):
 
     class_count_: np.ndarray
     counts_: dict[int, Counts]  # of the categorical columns, by position
-    gaussians_: Gaussians  # of every column; a categorical one has no values here
+    gaussians_: Gaussians  # of the numeric columns, by position; any other column has a count of 0
 
     def __init__(self, alpha: float = 1, priors: ArrayLike | Mapping | None = None) -> None:
         self.alpha = alpha
@@ -76,7 +80,7 @@ class NaiveBayes(Classifier):
         categorical = self._categorical_columns(table, is_first_batch)
         counts = {j: Counts.of(table.iloc[:, j], codes, len(classes), self.alpha) for j in categorical}
         # 3. For a numeric attribute, find the mean and the variance in each class.
-        gaussians = Gaussians.of(_numeric_values(table, categorical), codes, len(classes))
+        gaussians = Gaussians.of(_numeric_values(table, left_out=categorical), codes, len(classes))
 
         if not is_first_batch:
             positions = np.searchsorted(classes, self.classes_)
@@ -93,9 +97,13 @@ class NaiveBayes(Classifier):
     def joint_log_probability(self, X: TableLike) -> np.ndarray:
         """The logarithm of prior × likelihood, a column for each class. A sum of logs cannot underflow."""
         table = mixed_input(self, X, fitting=False)
-        scores = self.gaussians_.log_densities(_numeric_values(table, self._columns_without_numbers()))
+        # The numeric attributes: the sum of their log densities.
+        numeric = _numeric_values(table, left_out=self._columns_without_gaussians())
+        scores = self.gaussians_.log_densities(numeric)
+        # The prior. A prior of 0 has the logarithm -inf.
         with np.errstate(divide="ignore"):
             scores += np.log(self.priors_)
+        # The categorical attributes: ln P(value | class) for each.
         for j, counts in self.counts_.items():
             scores += counts.log_likelihood(table.iloc[:, j])
         return scores
@@ -139,13 +147,15 @@ class NaiveBayes(Classifier):
     def _categorical_columns(self, table: pd.DataFrame, is_first_batch: bool) -> list[int]:
         """The positions of the categorical columns. A column's first known values decide whether it is one."""
         known = [] if is_first_batch else list(self.counts_)
-        undecided = range(table.shape[1]) if is_first_batch else self._columns_without_numbers()
+        undecided = range(table.shape[1]) if is_first_batch else self._columns_without_gaussians()
         kinds = [dtype.kind for dtype in table.dtypes]
         columns = {j: table.iloc[:, j] for j in undecided if j not in known and kinds[j] not in "iuf"}
         return known + [j for j, column in columns.items() if is_categorical(column) and column.notna().any()]
 
-    def _columns_without_numbers(self) -> list[int]:
-        return np.flatnonzero(~self.gaussians_.n.any(axis=0)).tolist()
+    def _columns_without_gaussians(self) -> list[int]:
+        """The positions of the columns that had no number in training: the categorical and the empty ones."""
+        n_numbers = self.gaussians_.n.sum(axis=0)
+        return np.flatnonzero(n_numbers == 0).tolist()
 
     def _allows_missing_values(self) -> bool:
         return True

@@ -7,8 +7,18 @@ from dmlib.numerics import group_sums
 Moments = tuple[np.ndarray, np.ndarray, np.ndarray]  # counts, means, and sums of squared deviations
 
 
+def class_counts(values: np.ndarray, n_values: int, codes: np.ndarray, n_classes: int) -> np.ndarray:
+    """The number of rows with each value (down) and class (across). Both are numbered from 0.
+
+    >>> class_counts(np.array([0, 0, 2, 0]), 3, np.array([1, 0, 1, 1]), 2).tolist()
+    [[1, 2], [0, 0], [0, 1]]
+    """
+    cell = values * n_classes + codes  # the table's cells are numbered line by line
+    return np.bincount(cell, minlength=n_values * n_classes).reshape(n_values, n_classes)
+
+
 def class_moments(X: np.ndarray, codes: np.ndarray, n_classes: int) -> Moments:
-    """The moments of each class (down) and column (across). NaN is a missing value, and is left out."""
+    """The count, mean and sum of squared deviations of each class (down) and column (across), without the NaNs."""
     is_missing = np.isnan(X)
     first_known = np.nan_to_num(X[is_missing.argmin(axis=0), range(X.shape[1])])
     deviations = X - first_known
