@@ -40,8 +40,8 @@ class Cuts:
     priority: np.ndarray
     level: Level
 
-    def lowest(self, costs: np.ndarray) -> Splits:
-        """The split of each node at its cut of lowest cost. A node with no allowed cut is a leaf.
+    def lowest_of_each_node(self, costs: np.ndarray) -> np.ndarray:
+        """The position of the cut of lowest cost, in each node that has an allowed cut.
 
         A tie goes to the attribute that the node tries first, and then to the first cut.
         """
@@ -54,10 +54,16 @@ class Cuts:
         node = self.node[ordering]
         order = np.lexsort((position, self.priority[ordering], node))
         winners = order[Segments.of_equal(node[order]).first]
-        return self._splits_at(tied[winners], ordering[winners])
+        return tied[winners]
 
-    def _splits_at(self, cut: np.ndarray, ordering: np.ndarray) -> Splits:
+    def split_at_midpoints(self, cut: np.ndarray) -> Splits:
+        """The split of each node at its one cut in ``cut``. A node that has none there is a leaf.
+
+        A number's threshold is the midpoint of the values on the two sides of the cut. Categories have no
+        threshold: those before the cut take the first branch.
+        """
         sample = self.level.sample
+        ordering = self.orderings.last.searchsorted(cut)
         node = self.node[ordering]
         attribute = self.attribute[ordering]
         below = sample.values[attribute, self.code[cut]]

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import chdtrc, erfc
+from scipy.special import chdtrc, erfc, gammaln
 
 from dmlib.engines.contingency_tables import ContingencyTables
 from dmlib.engines.segments import Segments
 from dmlib.engines.tree_columns import MISSING
 from dmlib.numerics import TIE
+
+SMALLEST_P = 1e-300  # a smaller p-value may underflow to 0
 
 
 def chi_square_tail(statistic: np.ndarray, freedom: np.ndarray) -> np.ndarray:
@@ -17,6 +19,18 @@ def chi_square_tail(statistic: np.ndarray, freedom: np.ndarray) -> np.ndarray:
     several = freedom > 1
     tail[several] = chdtrc(freedom[several], statistic[several])
     return tail
+
+
+def log_chi_square_tail(statistic: np.ndarray, freedom: np.ndarray) -> np.ndarray:
+    """The logarithm of the p-value, ``chi_square_tail``. It is approximate where the p-value would underflow.
+
+    With x = statistic / 2 and a = freedom / 2, the p-value tends to x^(a - 1) e^(-x) / Γ(a) as x grows.
+    """
+    p = chi_square_tail(statistic, freedom)
+    x = statistic / 2
+    a = freedom / 2
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(p > SMALLEST_P, np.log(p), (a - 1) * np.log(x) - x - gammaln(a))
 
 
 class ValueGroups:
@@ -61,18 +75,24 @@ class ValueGroups:
 
         A table with no eligible pair is finished, and its pairs are dropped.
         """
-        pairs = Segments.of_equal(self._table[self._first])
+        pairs = Segments.of_equal(self._table[self._first])  # divides the pairs by table
+        # 1. Find each table's highest p-value, and the first pair that has it.
         p_values = np.where(eligible, self.p_values, -np.inf)
         highest = np.maximum.reduceat(p_values, pairs.first)
         is_merging = highest > -np.inf
         tied = np.flatnonzero(p_values >= pairs.repeat(highest - TIE))
         best = tied[tied.searchsorted(pairs.first[is_merging])]
+
+        # 2. Add the counts of that pair's first group to those of its second.
         absorbed = self._first[best]
         enlarged = self._second[best]
         self._counts[:, enlarged] += self._counts[:, absorbed]
         self._merged_into[absorbed] = enlarged
         self._n_groups[self._table[absorbed]] -= 1
-        continues = is_merging & (self._n_groups[self._table[self._first[pairs.first]]] > 2)
+
+        # 3. Test the new pairs, in the tables that still have more than two groups.
+        tables = self._table[self._first[pairs.first]]
+        continues = is_merging & (self._n_groups[tables] > 2)
         self._update_pairs(pairs.repeat(continues), enlarged)
 
     def _update_pairs(self, continues: np.ndarray, enlarged: np.ndarray) -> None:

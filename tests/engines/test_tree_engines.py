@@ -106,7 +106,7 @@ def test_the_lowest_cut_is_the_best_of_a_plain_search(seed):
     level = random_level(seed)
     sample = level.sample
     cuts = candidate_cuts(level)
-    splits = cuts.lowest(gini_after(cuts.left, cuts.right))
+    splits = cuts.split_at_midpoints(cuts.lowest_of_each_node(gini_after(cuts.left, cuts.right)))
     children = level.children(splits).class_counts()
     for node in range(N_NODES):
         costs = []

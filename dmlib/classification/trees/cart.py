@@ -26,13 +26,15 @@ def best_splits(
     """CART's split of each node of a level, on any attribute or only on those in ``attributes[node]``."""
     # 1. Sort each attribute's values, and count the classes on both sides of each cut between two neighbours.
     cuts = candidate_cuts(level, min_samples_leaf, attributes)
-    # 2. Add up the impurities of the two sides, each weighted by its size.
+    # 2. A cut's gain is I - (n_left × I_left + n_right × I_right) / n. All the cuts of a node have the same
+    #    I and n, so the cut with the largest gain is the one with the lowest sum in the parentheses.
     impurity = CRITERIA[criterion]
     n_left = cuts.left.sum(axis=0)
     n_right = cuts.right.sum(axis=0)
-    impurity_after = n_left * impurity(cuts.left) + n_right * impurity(cuts.right)
-    # 3. The impurity before is the same for all of a node's cuts, so the lowest impurity after is the largest gain.
-    return cuts.lowest(impurity_after)
+    weighted_impurity = n_left * impurity(cuts.left) + n_right * impurity(cuts.right)
+    largest_gain = cuts.lowest_of_each_node(weighted_impurity)
+    # 3. The threshold is the midpoint between the values on the two sides of that cut.
+    return cuts.split_at_midpoints(largest_gain)
 
 
 class DecisionTree(TreeClassifier):

@@ -24,12 +24,12 @@ def merge(tables: ContingencyTables, alpha: float, min_size: int = 1) -> np.ndar
 
     A group with fewer than ``min_size`` rows is merged whatever its p-value. At least two groups remain.
     """
-    groups = ValueGroups(tables, p_value)
+    groups = ValueGroups(tables, p_value)  # each value starts as a group, and each pair of groups is tested
     while True:
         eligible = (groups.p_values > alpha) | groups.has_group_smaller_than(min_size)
         if not eligible.any():
             return groups.labels()
-        groups.merge_most_alike(eligible)
+        groups.merge_most_alike(eligible)  # in each table, the eligible pair with the largest p-value
 
 
 class Candidates(NamedTuple):
@@ -39,7 +39,7 @@ class Candidates(NamedTuple):
     group: np.ndarray  # the group of each value
     merged: ContingencyTables  # the counts by group and class
     multiplier: list[int]  # Bonferroni's
-    log_adjusted_p: np.ndarray  # infinite if a group is too small
+    log_adjusted_p: np.ndarray  # ln(p-value × multiplier); infinite if a group is too small
 
 
 class CHAID(TreeClassifier):
@@ -105,9 +105,12 @@ class CHAID(TreeClassifier):
         tables, group, _, _, log_adjusted_p = self._candidates(level)
 
         # 3. Split on the attribute with the smallest adjusted p-value, if that is significant.
-        best = tables.best_of_each_node(-log_adjusted_p)
-        limit = math.log(self.alpha_split) if self.alpha_split < 1 else np.finfo(float).max
-        return tables.splits(best[log_adjusted_p[best] <= limit], group)
+        best = tables.best_of_each_node(scores=-log_adjusted_p)
+        log_p = log_adjusted_p[best]
+        # An adjusted p-value can be above 1. It then counts as 1, whose logarithm is 0.
+        is_significant = np.minimum(log_p, 0) <= math.log(self.alpha_split)
+        has_large_groups = log_p < np.inf
+        return tables.splits(best[is_significant & has_large_groups], group)
 
     def _check_parameters(self) -> None:
         check_number("alpha_merge", self.alpha_merge, 0, 1)

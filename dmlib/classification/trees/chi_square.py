@@ -7,11 +7,9 @@ import math
 from functools import cache
 
 import numpy as np
-from scipy.special import gammaln, stirling2
+from scipy.special import stirling2
 
-from dmlib.engines.value_groups import chi_square_tail
-
-SMALLEST_P = 1e-300  # a smaller p-value may underflow to 0
+from dmlib.engines.value_groups import chi_square_tail, log_chi_square_tail
 
 
 def chi_square(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -31,12 +29,8 @@ def p_value(table: np.ndarray) -> np.ndarray:
 
 
 def log_p_value(table: np.ndarray) -> np.ndarray:
-    """The logarithm of the p-value. Where the p-value would underflow, the first term of its series is used."""
-    statistic, freedom = chi_square(table)
-    p = chi_square_tail(statistic, freedom)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        first_term = (freedom / 2 - 1) * np.log(statistic / 2) - statistic / 2 - gammaln(freedom / 2)
-        return np.where(p > SMALLEST_P, np.log(p), first_term)
+    """The logarithm of the p-value. It can still rank p-values that are so small that they would round to 0."""
+    return log_chi_square_tail(*chi_square(table))
 
 
 @cache

@@ -15,10 +15,15 @@ def errors(tree: Tree) -> np.ndarray:
 
 
 def prune(tree: Tree, alpha: float) -> Tree:
-    """The smallest subtree of lowest cost. From the bottom up, a split stays if it costs less than a leaf."""
-    cost = errors(tree) + alpha
+    """The smallest subtree of lowest cost. From the bottom up, a split stays if it costs less than a leaf.
+
+    The lesson removes weakest links until every node left has (R(t) - R(Tₜ)) / (|Tₜ| - 1) > α. Rearranged, that
+    is the test made here: R(Tₜ) + α |Tₜ| < R(t) + α. It depends only on what is left below t, so one pass that
+    decides the children before their parent gives the same tree. ``subtrees`` follows the lesson's order.
+    """
+    cost = errors(tree) + alpha  # of each node as a leaf, and then of its best subtree
     is_split = tree.branches > 0
-    for node in np.flatnonzero(is_split)[::-1]:
+    for node in reversed(np.flatnonzero(is_split)):  # children have higher numbers than their parent
         cost_of_children = sum(cost[child] for child in tree.children(node))
         is_split[node] = cost_of_children < cost[node] - TOLERANCE
         cost[node] = min(cost_of_children, cost[node])
