@@ -17,13 +17,15 @@ LINKAGES = ("single", "complete", "average", "ward")
 def agnes(D: np.ndarray, linkage: str) -> Iterator[Join]:
     """Each merge, with its height. A cluster is known by its first row. D is overwritten.
 
-    The merges are those of the lesson, but they are not found in order of height: ``fit`` sorts them.
+    The lesson merges the closest pair of all. Here any two clusters that are each other's nearest may merge,
+    which is faster: no other merge can bring a cluster nearer to them, so the lesson merges them too, sooner
+    or later. ``fit`` then sorts the merges by height, which is the lesson's order.
     """
     table = ClusterTable(D)  # each row starts as a cluster
     sizes = np.ones(len(D))
     for _ in range(len(D) - 1):
-        # Step 1. Find two clusters that are closest to each other. Their dissimilarity is the height.
-        a, b = table.closest_pair()
+        # Step 1. Find two clusters that are each other's nearest. Their dissimilarity is the height.
+        a, b = table.mutual_nearest_pair()
         yield a, b, D[a, b]
 
         # Step 2. Merge them, and compute the dissimilarity from the new cluster to each of the others.
@@ -39,11 +41,25 @@ def merged_row(D: np.ndarray, sizes: np.ndarray, a: int, b: int, linkage: str) -
         return np.maximum(D[a], D[b])
     if linkage == "average":
         row = (sizes[a] * D[a] + sizes[b] * D[b]) / (sizes[a] + sizes[b])
-    else:  # Ward's: the lesson's height, sqrt(2 Delta), computed from the old heights instead of the centroids
-        squares = (sizes[a] + sizes) * D[a] ** 2 + (sizes[b] + sizes) * D[b] ** 2 - sizes * D[a, b] ** 2
-        row = np.sqrt(abs(squares) / (sizes[a] + sizes[b] + sizes))
+    else:
+        row = ward_heights(D, sizes, a, b)
     # The union is never nearer to a cluster than both of its parts. This keeps that true after rounding.
     return np.maximum(row, np.minimum(D[a], D[b]))
+
+
+def ward_heights(D: np.ndarray, sizes: np.ndarray, a: int, b: int) -> np.ndarray:
+    """Ward's height √(2Δ) between the union of clusters A and B, and each cluster C.
+
+    The lesson computes Δ from the clusters' means. The union's mean is (n_A m_A + n_B m_B) / (n_A + n_B), and
+    putting that in the lesson's formula gives the new Δ from three that are known:
+
+        Δ(A ∪ B, C) = [(n_A + n_C) Δ(A, C) + (n_B + n_C) Δ(B, C) - n_C Δ(A, B)] / (n_A + n_B + n_C).
+
+    A squared height is 2Δ, so the squared heights follow the same formula.
+    """
+    n_a, n_b, n_c = sizes[a], sizes[b], sizes
+    numerator = (n_a + n_c) * D[a] ** 2 + (n_b + n_c) * D[b] ** 2 - n_c * D[a, b] ** 2
+    return np.sqrt(abs(numerator) / (n_a + n_b + n_c))  # it can be negative where C no longer exists
 
 
 @dataclass(frozen=True)

@@ -51,8 +51,9 @@ def splinter_rounds(D: np.ndarray, members: np.ndarray, totals: np.ndarray | Non
 def diana(D: np.ndarray) -> Iterator[Split]:
     """Split clusters until each row is alone. A split is given by the first rows of its two parts.
 
-    A split depends only on its own cluster. So the clusters are taken in any order, and ``fit`` sorts the
-    splits by diameter.
+    The lesson always splits the cluster with the largest diameter, and this loop takes any cluster. The tree is
+    the same, because every cluster is split in the end, and its split depends only on its own members.
+    ``fit`` then finds the diameters and sorts the splits by them, which gives the lesson's order.
     """
     unsplit = [cluster_of(D, np.arange(len(D)))]
     while unsplit:
@@ -66,12 +67,13 @@ def diana(D: np.ndarray) -> Iterator[Split]:
 
 
 class Diana(Hierarchy):
-    """Starts with all rows together, and splits the cluster of largest diameter until each row is alone.
+    """Starts with all rows together, and splits clusters until each row is alone.
 
     The row with the largest mean dissimilarity to the others starts a splinter group. A row's gain is its
     mean dissimilarity to the rest minus that to the splinter group. The row with the largest gain moves, while
     that gain is positive. A tie goes to the first row. The height of a split is the cluster's diameter: its largest
-    dissimilarity. ``metric`` is any of those of :func:`dissimilarities`, which refuses more than 10000 rows.
+    dissimilarity. So, read from the top, the tree always splits the cluster with the largest diameter.
+    ``metric`` is any of those of :func:`dissimilarities`, which refuses more than 10000 rows.
 
     >>> from dmlib.clustering import Diana
     >>> from dmlib.datasets import five_objects
@@ -85,4 +87,5 @@ class Diana(Hierarchy):
         self.metric = metric
 
     def _joins(self, D: np.ndarray) -> list[Join]:
-        return list(with_diameters(D, list(diana(D))))
+        splits = list(diana(D))
+        return list(with_diameters(D, splits))  # the height of a split is the diameter of its cluster

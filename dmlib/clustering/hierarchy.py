@@ -134,11 +134,14 @@ class Hierarchy(OnDissimilarities):
             n_clusters = n - int((self.linkage_[:, 2] * (1 - 1e-12) <= height).sum())
         check_count("n_clusters", n_clusters)
         check_number("n_clusters", n_clusters, 1, n)
+        # The cut keeps the lowest joins, and join i makes cluster n + i. Each cluster starts with its own label.
         kept_joins = self.linkage_[: n - n_clusters, :2].astype(int).tolist()
-        ancestor = list(range(2 * n - 1))  # each cluster's highest ancestor below the cut
-        for new, (a, b) in reversed(list(enumerate(kept_joins, start=n))):
-            ancestor[a] = ancestor[b] = ancestor[new]
-        return pd.factorize(np.array(ancestor[:n]))[0]
+        label = list(range(2 * n - 1))
+        # From the highest kept join down, both parts take the label of their union, until it reaches the rows.
+        for i in reversed(range(len(kept_joins))):
+            a, b = kept_joins[i]
+            label[a] = label[b] = label[n + i]
+        return pd.factorize(np.array(label[:n]))[0]  # the rows' labels, renumbered from 0
 
     def cluster_name(self, rows: Iterable[int], most: int = FEW_ROWS) -> str:
         """The names of the rows at these positions: "abc" if all names are letters, or else "{0, 1, 2}"."""

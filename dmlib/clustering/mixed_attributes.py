@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from dmlib.clustering.distances import binary_matrix, check_matrix_size
-from dmlib.engines.pairwise import symmetric_matrix
+from dmlib.engines.pairwise import symmetric_matrix, weight_in_both
 from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import TableLike, as_table, check_choice, checked_weights, is_categorical, numbers
@@ -32,20 +32,21 @@ def gower(frame: TableLike, weights: Weights = None, asymmetric: Collection[Hash
     check_matrix_size(len(table))
     w = _column_weights(weights, table.columns)
     columns = np.array([_scaled(column) for _, column in table.items()])
-    known = 1.0 * ~np.isnan(columns.T)
+    known = np.where(np.isnan(columns.T), 0.0, 1.0)
     absent = _absences(table, asymmetric)
 
     def compare(rows: slice, others: slice) -> np.ndarray:
-        # The denominator: the weight of the attributes known in both rows, without those absent from both.
-        known_in_both = (known[rows] * w) @ known[others].T
+        # The denominator, Σ w_j: the attributes known in both rows, without the asymmetric ones absent from both.
+        known_in_both = weight_in_both(known[rows], known[others], w)
+        absent_from_both = weight_in_both(absent[rows], absent[others], w)
         _check_comparable(known_in_both, table.index[others])
-        denominator = known_in_both - (absent[rows] * w) @ absent[others].T
+        denominator = known_in_both - absent_from_both
 
-        # The numerator: the weighted sum of the attributes' dissimilarities.
+        # The numerator, Σ w_j d_j. An attribute that is left out has d_j = 0.
         numerator = np.zeros_like(denominator)
         for weight, column in zip(w, columns, strict=True):
             numerator += weight * _differences(column[rows], column[others])
-        return numerator / np.where(numerator > 0, denominator, 1)
+        return numerator / np.where(numerator > 0, denominator, 1)  # 0 / 0 counts as 0
 
     return symmetric_matrix(len(table), compare)
 

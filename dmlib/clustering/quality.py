@@ -37,6 +37,14 @@ def _comparison(X: TableLike, metric: str, order: np.ndarray) -> Compare:
     return lambda rows, others: cdist(points[rows], points[others], SCIPY_METRICS[metric])
 
 
+def _a_and_b(X: TableLike, codes: np.ndarray, metric: str) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's mean distance to the rest of its cluster (a), and to the rows of the nearest other cluster (b)."""
+    by_cluster = np.argsort(codes, kind="stable")  # mean_distances needs the rows sorted by cluster
+    a, b = mean_distances(_comparison(X, metric, by_cluster), np.bincount(codes))
+    original_order = np.argsort(by_cluster)
+    return a[original_order], b[original_order]
+
+
 def silhouette_widths(X: TableLike, labels: ArrayLike, metric: str = "euclidean") -> pd.DataFrame:
     r"""Each row's ``cluster``, ``a``, ``b`` and silhouette ``width``, :math:`(b - a) / \max(a, b)`.
 
@@ -53,11 +61,11 @@ def silhouette_widths(X: TableLike, labels: ArrayLike, metric: str = "euclidean"
     sizes = np.bincount(codes)
     if len(sizes) < 2:
         raise ValueError(message("A silhouette needs at least two clusters, and the labels have only one."))
-    by_cluster = np.argsort(codes, kind="stable")
-    means = mean_distances(_comparison(X, metric, by_cluster), sizes)
-    a, b = np.array(means)[:, np.argsort(by_cluster)]  # back in the order of the rows
+    a, b = _a_and_b(X, codes, metric)
     larger = np.maximum(a, b)
-    width = np.divide(b - a, larger, out=np.zeros(len(a)), where=(sizes[codes] > 1) & (larger > 0))
+    is_defined = (sizes[codes] > 1) & (larger > 0)  # any other row has width 0
+    width = np.zeros(len(a))
+    width[is_defined] = (b - a)[is_defined] / larger[is_defined]
     return pd.DataFrame({"cluster": np.asarray(labels), "a": a, "b": b, "width": width}, row_names(X, len(a)))
 
 

@@ -14,11 +14,13 @@ class Cluster:
 
     members: np.ndarray
     totals: np.ndarray
-    largest_when_summed: float  # the largest total when they were last computed from D
+    error_scale: (
+        float  # the totals' rounding errors are proportional to this: their maximum when last added up from D
+    )
 
 
 def cluster_of(D: np.ndarray, members: np.ndarray) -> Cluster:
-    """The cluster of these rows."""
+    """The cluster of these rows, with each one's total dissimilarity to the others."""
     totals = np.array([D[row].take(members).sum() for row in members.tolist()])
     return Cluster(members, totals, totals.max())
 
@@ -31,9 +33,9 @@ def cluster_without(D: np.ndarray, cluster: Cluster, leaving: np.ndarray, to_lea
     """
     members = cluster.members[~leaving]
     totals = (cluster.totals - to_leaving * np.count_nonzero(leaving))[~leaving]
-    if totals.max() < cluster.largest_when_summed / 2:
+    if totals.max() < cluster.error_scale / 2:
         return cluster_of(D, members)
-    return Cluster(members, totals, cluster.largest_when_summed)
+    return Cluster(members, totals, cluster.error_scale)
 
 
 def with_diameters(D: np.ndarray, splits: list[Split]) -> Iterator[tuple[int, int, float]]:

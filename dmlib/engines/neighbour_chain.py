@@ -23,8 +23,11 @@ class ClusterTable:
             len(D), dtype=bool
         )  # true for the existing clusters whose rows are up to date
 
-    def closest_pair(self) -> tuple[int, int]:
-        """Two clusters a < b that are each other's nearest. ``D[a]`` and ``D[b]`` are then up to date."""
+    def mutual_nearest_pair(self) -> tuple[int, int]:
+        """Two clusters a < b that are each other's nearest, though another pair may be closer.
+
+        ``D[a]`` and ``D[b]`` are then up to date.
+        """
         chain = self.chain
         if not chain:
             self._visit(0)

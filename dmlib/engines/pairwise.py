@@ -26,8 +26,19 @@ def symmetric_matrix(n: int, compare: Compare) -> np.ndarray:
     return result
 
 
+def weight_in_both(first: np.ndarray, second: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """For each row of ``first`` and each of ``second``, the total weight of the attributes that are 1 in both.
+
+    The tables hold 0 and 1, so a product of two entries is 1 only if both are.
+
+    >>> weight_in_both(np.array([[1, 1, 0]]), np.array([[1, 1, 1], [0, 1, 1]]), np.array([1, 2, 4])).tolist()
+    [[3, 2]]
+    """
+    return (first * weights) @ second.T
+
+
 def mean_distances(compare: Compare, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's mean distance to the rest of its cluster, and its least mean distance to another cluster.
+    """The silhouette's a and b: each row's mean distance to the rest of its cluster, and to the nearest other one.
 
     The rows must be sorted by cluster, and ``sizes`` gives the clusters' sizes. A block of rows is compared
     only with itself and the later rows: its row sums serve the block, and its column sums the later rows.

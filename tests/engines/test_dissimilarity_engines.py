@@ -22,7 +22,7 @@ def test_each_pair_to_merge_are_mutual_nearest_neighbours_with_current_rows(D, r
     table = ClusterTable(D.copy())
     clusters = {row: [row] for row in range(len(D))}
     while len(clusters) > 1:
-        a, b = table.closest_pair()
+        a, b = table.mutual_nearest_pair()
         for one in (a, b):
             others = [c for c in clusters if c != one]
             expected = [rule.reduce(D[np.ix_(clusters[one], clusters[c])], axis=None) for c in others]
