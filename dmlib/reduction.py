@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from dmlib.numerics import deviations
+from dmlib.engines.covariance import eigenvectors_of_wide_table
+from dmlib.numerics import deviations, sums_of_squares
 from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import TableLike, check_count, check_number, matrix, numeric_input
@@ -55,9 +56,11 @@ class PCA(TransformerMixin, BaseEstimator):
         # Step 1. Subtract each column's mean.
         self.mean_, centred = deviations(rows)
 
-        # Step 2. Find the eigenvalues and eigenvectors of the covariance (or correlation) matrix.
+        # Step 2. Standardise if asked to, and find the eigenvalues and eigenvectors of the covariance matrix.
         is_wide = rows.shape[1] > max(len(rows), MANY_COLUMNS)
-        self.eigenvalues_, vectors = self._from_rows(centred) if is_wide else self._from_covariance(centred)
+        self.eigenvalues_, vectors = (
+            self._from_wide_table(centred) if is_wide else self._from_covariance(centred)
+        )
 
         # Step 3. Keep the k eigenvectors with the largest eigenvalues (the lesson calls this number q).
         proportions = self.eigenvalues_ / self.eigenvalues_.sum()
@@ -71,32 +74,40 @@ class PCA(TransformerMixin, BaseEstimator):
         self.first_rows_ = rows[:FIRST_ROWS].copy()
         return self
 
-    def _set_scale(self, squares: np.ndarray, n: int) -> None:
-        """From each column's sum of squared deviations, what it is to be divided by."""
+    def _divisors(self, squares: np.ndarray, n: int) -> np.ndarray:
+        """What each column is divided by: its standard deviation with ``standardize``, and otherwise 1.
+
+        ``squares`` has each column's sum of squared deviations.
+        """
         if not squares.any():
             template = marked("X does not vary (n_samples={n}): PCA needs at least two different rows.")
             raise ValueError(message(template, n=n))
         if not np.isfinite(squares).all():
             template = marked("The values of X are so large that their variances overflow: rescale them.")
             raise ValueError(message(template))
-        self.scale_ = np.sqrt(np.where((squares > 0) & self.standardize, squares / (n - 1), 1))
+        if not self.standardize:
+            return np.ones(len(squares))
+        standard_deviations = np.sqrt(squares / (n - 1))
+        return np.where(squares > 0, standard_deviations, 1)  # a constant column stays at 0
 
     def _from_covariance(self, centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The eigenvalues from the largest, and an eigenvector in each row."""
+        """The eigenvalues from the largest, and an eigenvector in each row. There are at most n of them."""
         n = len(centred)
         with np.errstate(over="ignore", invalid="ignore"):
-            scatter = centred.T @ centred
-        self._set_scale(scatter.diagonal(), n)
-        self.covariance_ = scatter / (n - 1) / np.outer(self.scale_, self.scale_)
-        values, vectors = np.linalg.eigh(self.covariance_)
+            sums_of_products = centred.T @ centred
+        self.scale_ = self._divisors(sums_of_products.diagonal(), n)
+        S = sums_of_products / (n - 1)
+        # Standardising divides each column j by its standard deviation s_j. That divides the covariance S[j, k]
+        # by s_j × s_k, and makes it a correlation. It is faster to divide S than to divide all the rows.
+        self.covariance_ = S / np.outer(self.scale_, self.scale_)
+        values, vectors = np.linalg.eigh(self.covariance_)  # from the smallest, with a vector in each column
         return np.maximum(values[::-1][:n], 0), vectors.T[::-1][:n]
 
-    def _from_rows(self, centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The same by the singular value decomposition, with no matrix of columns by columns."""
-        self._set_scale(np.einsum("ij,ij->j", centred, centred), len(centred))
-        _, singular, vectors = np.linalg.svd(centred / self.scale_, full_matrices=False)
+    def _from_wide_table(self, centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The same result, for a table with so many columns that its covariance matrix would be too large."""
+        self.scale_ = self._divisors(sums_of_squares(centred), len(centred))
         self.covariance_ = None
-        return singular**2 / (len(centred) - 1), vectors
+        return eigenvectors_of_wide_table(centred / self.scale_)
 
     def _how_many(self, proportions: np.ndarray) -> int:
         wanted = len(proportions) if self.n_components is None else self.n_components

@@ -9,6 +9,7 @@ from sklearn.base import ClusterMixin, clone
 
 from dmlib.clustering.dbscan import NOISE
 from dmlib.clustering.quality import silhouette_widths
+from dmlib.engines.covariance import square_root
 from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import TableLike, check_count, matrix
@@ -26,10 +27,11 @@ def gaussian_twin(X: TableLike, random_state: int = 0) -> np.ndarray:
     True
     """
     rows = matrix(X)
-    variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(rows, rowvar=False)))
-    # This square root exists for collinear columns too, and does not depend on the eigenvectors' signs.
-    root = axes * np.sqrt(variances.clip(0)) @ axes.T
-    return rows.mean(axis=0) + np.random.RandomState(random_state).standard_normal(rows.shape) @ root
+    covariance = np.atleast_2d(np.cov(rows, rowvar=False))
+    independent = np.random.RandomState(random_state).standard_normal(rows.shape)
+    # Any square root of the covariance matrix gives the columns those covariances. The lesson uses the Cholesky
+    # factor, which cannot be computed if a column is constant or the columns are collinear. This one always can.
+    return rows.mean(axis=0) + independent @ square_root(covariance)
 
 
 def widths_with_noise(X: TableLike, labels: ArrayLike) -> np.ndarray:

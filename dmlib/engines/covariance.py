@@ -1,4 +1,4 @@
-"""A covariance matrix with its inverse and its determinant, and Fisher's directions, for discriminant analysis."""
+"""A covariance matrix: its inverse, determinant, eigenvectors and square root, and Fisher's directions."""
 
 from copy import copy
 from typing import Self
@@ -86,6 +86,25 @@ def fisher_directions(means: np.ndarray, priors: np.ndarray, S: Covariance) -> t
         largest = first_best(np.abs(w) * np.sqrt(S.variances()))
         w *= np.sign(w[largest])
     return directions, sd[:n_directions] ** 2 / (sd @ sd or 1)
+
+
+def eigenvectors_of_wide_table(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The eigenvalues of the columns' covariance matrix S, from the largest, and an eigenvector in each row.
+
+    S is never built. If the table's singular value decomposition is U Σ Vᵀ, then S = V Σ² Vᵀ / (n - 1).
+    """
+    _, singular_values, vectors = np.linalg.svd(centred, full_matrices=False)
+    return singular_values**2 / (len(centred) - 1), vectors
+
+
+def square_root(S: np.ndarray) -> np.ndarray:
+    """The symmetric square root of a covariance matrix: R R = S. It does not depend on the eigenvectors' signs.
+
+    >>> square_root(np.array([[5, 4], [4, 5]])).round(6).tolist()
+    [[2.0, 1.0], [1.0, 2.0]]
+    """
+    variances, axes = np.linalg.eigh(S)
+    return axes * np.sqrt(variances.clip(0)) @ axes.T
 
 
 class _LowRankWhitener(LinearOperator):
