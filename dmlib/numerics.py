@@ -46,6 +46,18 @@ def shares_of(amounts: np.ndarray) -> np.ndarray:
     return amounts / (amounts.sum() or 1)
 
 
+def draw_in_proportion(weights: np.ndarray, size: int, rng: np.random.RandomState) -> np.ndarray:
+    """Positions drawn with replacement, each with a probability proportional to its weight.
+
+    The weights divide a line into intervals of those lengths, and a uniform point on the line selects one.
+
+    >>> draw_in_proportion(np.array([0, 5, 0]), 2, np.random.RandomState(0))
+    array([1, 1])
+    """
+    ends = weights.cumsum()
+    return ends.searchsorted(rng.uniform(size=size) * ends[-1])
+
+
 def deviations(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The mean row, and each row minus it. Subtracting the first row first makes a constant column exactly 0."""
     centred = np.subtract(X, X[0], dtype=float, order="F" if X.shape[1] <= FEW_COLUMNS else "K")
@@ -74,3 +86,8 @@ def group_sums(X: np.ndarray, group: np.ndarray, n_groups: int) -> np.ndarray:
 def last(states: Iterable[T]) -> T:
     """Run an algorithm to its end, keeping only its final state."""
     return deque(states, maxlen=1).pop()
+
+
+def count_and_last(states: Iterable[T]) -> tuple[int, T]:
+    """Run an algorithm to its end, and return the number of its states and the final one."""
+    return last(enumerate(states, start=1))

@@ -3,11 +3,10 @@
 from typing import Self
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator, ClusterMixin
 
 from dmlib.clustering.dbscan import NOISE
-from dmlib.engines.connected_points import connected_groups
+from dmlib.engines.grid_cells import join_adjacent_cells, occupied_cells
 from dmlib.validation import TableLike, check_count, check_number, numeric_input
 
 
@@ -40,14 +39,12 @@ class GridClustering(ClusterMixin, BaseEstimator):
         cells = self._cells(points)
 
         # Step 2. Count the rows in each occupied cell.
-        cell_of_row = pd.DataFrame(cells).groupby(list(range(cells.shape[1]))).ngroup().to_numpy()
-        _, first_rows, self.counts_ = np.unique(cell_of_row, return_index=True, return_counts=True)
-        self.cells_ = cells[first_rows]
+        self.cells_, self.counts_, cell_of_row = occupied_cells(cells)
         is_dense = self.counts_ >= self.min_samples
 
-        # Step 3. Join the dense cells that touch: those in which no coordinate differs by more than 1.
+        # Step 3. Join the dense cells that have a common side or corner.
         self.cell_labels_ = np.full(len(is_dense), NOISE)
-        self.cell_labels_[is_dense] = connected_groups(self.cells_[is_dense], radius=1.5, norm=np.inf)
+        self.cell_labels_[is_dense] = join_adjacent_cells(self.cells_[is_dense])
 
         self.labels_ = self.cell_labels_[cell_of_row]
         self.n_clusters_ = int(self.cell_labels_.max()) + 1

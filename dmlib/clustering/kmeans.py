@@ -22,7 +22,7 @@ from dmlib.clustering.starts import (
     random_rows,
 )
 from dmlib.engines.prepared_rows import PreparedRows
-from dmlib.numerics import closest, last
+from dmlib.numerics import closest, count_and_last
 from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import (
@@ -57,9 +57,10 @@ class Iteration:
 def lloyd(
     X: np.ndarray, centres: np.ndarray, previous: np.ndarray | None = None, rows: PreparedRows | None = None
 ) -> Iterator[Iteration]:
-    """Lloyd's algorithm, from these centres. ``previous`` is the starting partition, if there is one.
+    """The lesson's k-means loop, from these centres. It is also known as Lloyd's algorithm.
 
-    Several runs on the same X save time by passing the same ``rows``.
+    ``previous`` is the starting partition, if there is one. Several runs on the same X save time by passing
+    the same ``rows``.
     """
     k = len(centres)
     rows = rows or PreparedRows(X)
@@ -122,7 +123,7 @@ class KMeans(ClusterMixin, BaseEstimator):
         self.start_, self.partition_ = self._start(rows)
         self.X_ = rows
         self.row_names_ = row_names(X, len(rows))
-        self.n_iter_, end = last(enumerate(self.iterations(), 1))
+        self.n_iter_, end = count_and_last(self.iterations())
         if end.moved:
             template = marked("Rows were still moving after max_iter={max_iter} iterations: raise max_iter.")
             warnings.warn(message(template, max_iter=self.max_iter), ConvergenceWarning, stacklevel=2)

@@ -15,7 +15,7 @@ from sklearn.utils import check_random_state
 from dmlib.clustering.em import Iteration, Mixture, column_variances, em, maximisation
 from dmlib.clustering.kmeans import KMeans
 from dmlib.clustering.starts import RandomState, check_distinct, given_centres
-from dmlib.numerics import first_best, last, softmax
+from dmlib.numerics import count_and_last, first_best, softmax
 from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import TableLike, check_count, check_number, check_size, numeric_input, row_names
@@ -64,10 +64,11 @@ class GaussianMixture(ClusterMixin, BaseEstimator):
         self.X_ = rows
         self.row_names_ = row_names(X, len(rows))
         starts = self._kmeans_starts() if self.means_init is None else [self._given_start()]
-        ends = [last(enumerate(self._run(start))) for start in starts]
-        best = first_best(np.array([end.log_likelihood / len(rows) for _, end in ends]))
+        runs = [count_and_last(self._run(start)) for start in starts]
+        best = first_best(np.array([end.log_likelihood / len(rows) for _, end in runs]))
         self.start_ = starts[best]
-        self.n_iter_, end = ends[best]
+        n_states, end = runs[best]
+        self.n_iter_ = n_states - 1  # the first state is the start
         if self.n_iter_ == self.max_iter:
             template = marked("EM was stopped after max_iter={max_iter} iterations: raise max_iter.")
             warnings.warn(message(template, max_iter=self.max_iter), ConvergenceWarning, stacklevel=2)
@@ -102,13 +103,19 @@ class GaussianMixture(ClusterMixin, BaseEstimator):
         variances = column_variances(X)
         standardised = (X - X.mean(axis=0)) / np.sqrt(variances)
         kmeans = KMeans(self.n_components, n_init=1, random_state=check_random_state(self.random_state))
-        starts = {}
+        partitions: list[np.ndarray] = []
+        starts = []
         for _ in range(self.n_init):
             labels = kmeans.fit_predict(standardised)
-            partition = pd.factorize(labels)[0].tobytes()  # the same however the clusters are numbered
-            if partition not in starts:
-                starts[partition] = maximisation(X, np.eye(self.n_components)[labels], variances)
-        return list(starts.values())
+            # With the clusters renumbered in the order of their first rows, equal partitions have equal labels.
+            partition, _ = pd.factorize(labels)
+            if not any(np.array_equal(partition, earlier) for earlier in partitions):
+                partitions.append(partition)
+                responsibilities = np.eye(self.n_components)[
+                    labels
+                ]  # 1 for the row's cluster, 0 for the others
+                starts.append(maximisation(X, responsibilities, variances))
+        return starts
 
     def _given_start(self) -> Mixture:
         means = given_centres(self, "means_init", self.n_components)

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator
 
-from dmlib.numerics import closest
+from dmlib.numerics import closest, draw_in_proportion
 from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import matrix
@@ -28,10 +28,11 @@ def kmeans_plus_plus(X: np.ndarray, k: int, rng: np.random.RandomState) -> np.nd
     chosen = [rng.randint(len(X))]
     squared_distances = cdist(X[chosen], X, "sqeuclidean")[0]
     for _ in range(k - 1):
-        cumulative = squared_distances.cumsum()
-        candidates = cumulative.searchsorted(rng.uniform(size=n_candidates) * cumulative[-1])
+        candidates = draw_in_proportion(squared_distances, n_candidates, rng)
+        # A line for each candidate: each row's squared distance to its nearest centre, if that candidate is added.
         with_candidate = np.minimum(squared_distances, cdist(X[candidates], X, "sqeuclidean"))
-        best = closest(with_candidate.sum(axis=1))
+        costs = with_candidate.sum(axis=1)
+        best = closest(costs)  # the position of the lowest
         chosen.append(candidates[best])
         squared_distances = with_candidate[best]
     return X[chosen]

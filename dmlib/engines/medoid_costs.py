@@ -27,8 +27,12 @@ def swap_costs(D: np.ndarray, medoids: list[int]) -> np.ndarray:
     labels = D[medoids].argmin(axis=0)
     nearest, second_nearest = np.sort([*D[medoids], np.full(len(D), np.inf)], axis=0)[:2]
     clusters = [np.flatnonzero(labels == c) for c in range(len(medoids))]
+    # A line for each cluster: the cost of its own rows, with each row that could enter.
     if_medoid_stays = np.array([_costs_with_each_row(D, rows, nearest) for rows in clusters])
     if_medoid_leaves = np.array([_costs_with_each_row(D, rows, second_nearest) for rows in clusters])
-    costs = if_medoid_stays.sum(axis=0) - if_medoid_stays + if_medoid_leaves
+    # When one medoid leaves, all the other clusters keep theirs.
+    all_clusters = if_medoid_stays.sum(axis=0)
+    other_clusters = all_clusters - if_medoid_stays
+    costs = other_clusters + if_medoid_leaves
     costs[:, medoids] = np.inf
     return costs

@@ -34,22 +34,25 @@ class Discordancy:
 
     @property
     def chances(self) -> int:
-        """The number of ways to get a false alarm: each value, on each side that is tested."""
+        """The number of cases that share ``alpha``: any of the n values could be extreme, on each side tested."""
         return 2 * self.n if self.side == "both" else self.n
 
     @property
     def t(self) -> float:
-        """The point of Student's t, with n − 2 degrees of freedom, that leaves ``alpha / chances`` above."""
-        return float(stats.t.isf(self.alpha / self.chances, self.n - 2))
+        """The value of Student's t with the probability α / (2n) above it, or α / n if one side is tested."""
+        probability_above = self.alpha / self.chances
+        return float(stats.t.isf(probability_above, df=self.n - 2))
 
     @property
     def critical(self) -> float:
-        """The value that the statistic must exceed."""
-        return (self.n - 1) / math.sqrt(self.n) * self.t / math.hypot(math.sqrt(self.n - 2), self.t)
+        """The critical value, which the statistic G must exceed."""
+        n, t = self.n, self.t
+        return (n - 1) / math.sqrt(n) * t / math.sqrt(n - 2 + t**2)
 
     @property
     def p_value(self) -> float:
         """The smallest ``alpha`` at which the suspect would be an outlier."""
+        # The lesson's T² = n (n - 2) G² / ((n - 1)² - n G²), divided above and below by (n - 1)².
         ratio = self.n * self.statistic**2 / (self.n - 1) ** 2
         t = math.sqrt((self.n - 2) * ratio / (1 - ratio)) if ratio < 1 else math.inf
         return min(1.0, self.chances * float(stats.t.sf(t, self.n - 2)))
