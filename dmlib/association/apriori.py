@@ -68,7 +68,7 @@ class Apriori(BaseEstimator):
         self.max_length = max_length
         self.max_itemsets = max_itemsets
 
-    @collector_paused()
+    @collector_paused()  # only for speed: Python's garbage collector does not run during the fit
     def fit(self, baskets: Baskets, y: None = None) -> Self:
         """Mine the baskets. An item counts once in a basket, and an empty basket counts in the total."""
         limits = SearchLimits(self.min_support, self.max_length, self.max_itemsets)
@@ -80,7 +80,9 @@ class Apriori(BaseEstimator):
         first_level: Level = {(item,): count for item, count in item_counts.items() if count >= min_count}
         needed = {} if self.max_length == 1 else {item: positions[item] for (item,) in first_level}
         counter = BasketCounter(needed, n_baskets)
-        limits.check_subsets(len(counter.greedy_itemset(min_count)))
+        limits.check_before_search(
+            counter, min_count
+        )  # an error now, if the itemsets cannot fit in the limit
 
         self.levels_ = list(apriori(first_level, counter, min_count, limits))
         self.itemsets_ = _itemset_table(self.levels_, n_baskets)

@@ -6,6 +6,7 @@ from numbers import Real
 
 from dmlib.association.baskets import Level
 from dmlib.association.candidates import number_of_joins
+from dmlib.engines.bitsets import BasketCounter
 from dmlib.text.language import marked
 from dmlib.text.messages import message
 from dmlib.validation import check_count, check_limit
@@ -59,8 +60,9 @@ class SearchLimits:
             )
             raise ValueError(message(template, min_support=self.min_support, max_itemsets=self.max_itemsets))
 
-    def check_subsets(self, length: int) -> None:
-        """Stop if a frequent itemset of this length has too many subsets, since all of them are frequent."""
+    def check_before_search(self, baskets: BasketCounter, min_count: int) -> None:
+        """Stop if one long frequent itemset already has too many subsets, since all of them are frequent."""
+        length = len(baskets.greedy_itemset(min_count))
         longest = min(length, self.max_length or length)
         self.check_itemsets(sum(comb(length, k) for k in range(1, longest + 1)))
 

@@ -96,8 +96,9 @@ def find_rules(
     fixed_body = fixed_items("body", body, model.item_counts_)
     fixed_head = fixed_items("head", head, model.item_counts_)
     found = _rule_positions(model, min_confidence, fixed_body, fixed_head, max_head)
-    rules = np.fromiter(chain.from_iterable(islice(found, max_rules + 1)), dtype=np.int64).reshape(-1, 3)
-    if len(rules) > max_rules:
+    positions = np.fromiter(chain.from_iterable(islice(found, max_rules + 1)), dtype=np.int64)
+    wholes, bodies, heads = positions.reshape(-1, 3).T  # each has one row number of itemsets_ for each rule
+    if len(wholes) > max_rules:
         template = marked(
             "More than {max_rules} rules are confident. Raise min_confidence or min_support, name the items"
             " of the body or head, or set max_head=1; or raise max_rules, if you have the time and the "
@@ -106,8 +107,13 @@ def find_rules(
         raise ValueError(message(template, max_rules=max_rules))
     itemsets = model.itemsets_["itemset"].to_numpy()
     counts = model.itemsets_["count"].to_numpy()
-    rules = rules[satisfies(itemsets[rules[:, 1]], fixed_body or body)]
-    rules = rules[satisfies(itemsets[rules[:, 2]], fixed_head or head)]
-    wholes, bodies, heads = rules[np.lexsort((rules[:, 1], rules[:, 0]))].T
+
+    # Keep the rules whose bodies satisfy their constraint, and then those whose heads do too.
+    kept = np.flatnonzero(satisfies(itemsets[bodies], fixed_body or body))
+    kept = kept[satisfies(itemsets[heads[kept]], fixed_head or head)]
+
+    # Sort by the whole itemset, and then by the body. lexsort sorts by its last key first.
+    kept = kept[np.lexsort((bodies[kept], wholes[kept]))]
+    wholes, bodies, heads = wholes[kept], bodies[kept], heads[kept]
     sides = {"antecedent": itemsets[bodies], "consequent": itemsets[heads]}
     return pd.DataFrame(sides | measures(counts[wholes], counts[bodies], counts[heads], model.n_baskets_))
