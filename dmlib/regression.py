@@ -38,23 +38,29 @@ class LinearRegression(RegressorMixin, BaseEstimator):
     """
 
     def fit(self, X: TableLike, y: ArrayLike) -> Self:
-        """Solve the normal equations for the weights, and then find the intercept."""
+        """Solve the normal equations for the weights, and then find the intercept.
+
+        The lesson solves AᵀA β = Aᵀy, where A has a column of ones and β holds b and w. The first of those
+        equations says that b = ȳ - w · x̄. Putting that in the others leaves ZᵀZ w = Zᵀ(y - ȳ), where Z holds
+        the centred columns. The answer is the same, with smaller rounding errors.
+        """
         self.points_ = numeric_input(self, X, fitting=True).copy()
         self.targets_ = targets(y, len(self.points_))
 
-        # 1. Centre the columns, which removes the intercept from the equations, and give them one scale.
-        means, centred = deviations(self.points_)
+        # 1. Centre the columns, and divide each by its largest size, so that their units do not matter.
+        means, Z = deviations(self.points_)
         y_mean = self.targets_.mean()
-        scale = np.abs(centred).max(axis=0)
+        scale = np.abs(Z).max(axis=0)
         scale[scale == 0] = 1
-        centred /= scale
+        Z /= scale
 
-        # 2. Find the w that solves AᵀA w = Aᵀy, where A holds the centred columns.
-        factors = factorise(self, centred, means / scale)
-        self.coef_ = factors.shortest_least_squares(self.targets_ - y_mean) / scale
+        # 2. Solve ZᵀZ w = Zᵀ(y - ȳ), and convert the weights back to the columns' own units.
+        factors = factorise(self, Z, means / scale)
+        w = factors.solve_normal_equations(self.targets_ - y_mean)
+        self.coef_ = w / scale
         self.rank_ = len(factors.independent)
 
-        # 3. The intercept makes the plane pass through the means.
+        # 3. The intercept is b = ȳ - w · x̄.
         self.intercept_ = float(y_mean - means @ self.coef_)
         return self
 

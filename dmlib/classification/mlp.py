@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import log_expit
+from scipy.special import log_expit as log_logistic  # ln O from the net input I, even where O rounds to 0
 from sklearn.utils import check_random_state
 
 from dmlib.classification.base import Classifier
@@ -38,6 +38,7 @@ class Epoch:
 
 
 def _last_net_input(network: Network, X: np.ndarray) -> np.ndarray:
+    """The net input I of each output neuron, whose output is O = logistic(I)."""
     return network.forward(X)[-2] @ network.weights[-1] + network.biases[-1]
 
 
@@ -115,7 +116,10 @@ class MLP(Classifier):
     def _mean_loss(self, X: np.ndarray, targets: np.ndarray) -> float:
         if self.loss == "squared_error":
             return float(((targets - self.network_.forward(X)[-1]) ** 2).sum() / (2 * len(X)))
-        return float(-log_expit((2 * targets - 1) * _last_net_input(self.network_, X)).sum() / len(X))
+        # The log loss is -ln O for the target 1, and -ln(1 - O) for the target 0. Note that 1 - O = logistic(-I).
+        net_input = _last_net_input(self.network_, X)
+        losses = -log_logistic(np.where(targets == 1, net_input, -net_input))
+        return float(losses.sum() / len(X))
 
     def _checked_layers(self) -> list[int]:
         check_choice("loss", self.loss, LOSSES)
@@ -140,5 +144,8 @@ class MLP(Classifier):
     def predict_proba(self, X: TableLike) -> np.ndarray:
         """The outputs, scaled to add up to 1. A single output is the probability of the second class."""
         X = numeric_input(self, X, fitting=False)
-        net = _last_net_input(self.network_, X)
-        return softmax(log_expit(np.hstack([-net, net]) if net.shape[1] == 1 else net))
+        net_input = _last_net_input(self.network_, X)
+        if net_input.shape[1] == 1:  # two classes: the first gets 1 - O, which is logistic(-I)
+            net_input = np.hstack([-net_input, net_input])
+        log_outputs = log_logistic(net_input)
+        return softmax(log_outputs)  # each output divided by the sum of the row's outputs

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit
+from scipy.special import expit as logistic  # the logistic function, 1 / (1 + exp(-x))
 
 from dmlib.text.messages import message
 from dmlib.validation import check_choice, check_number, matrix
@@ -51,15 +51,24 @@ class Network:
         """The outputs of every layer, starting with the inputs themselves."""
         outputs = [X]
         for w, b in zip(self.weights, self.biases, strict=True):
-            outputs.append(expit(outputs[-1] @ w + b))
+            net_input = outputs[-1] @ w + b  # I_j = Σ w_ij O_i + θ_j
+            outputs.append(logistic(net_input))  # O_j
         return outputs
 
     def _backward(self, outputs: list[np.ndarray], targets: np.ndarray, loss: str) -> list[np.ndarray]:
         """Each neuron's Err: minus the slope of the loss with respect to its net input."""
-        last = outputs[-1]
-        errors = [(targets - last) * (last * (1 - last) if loss == "squared_error" else 1)]
-        for output, w in zip(outputs[-2:0:-1], self.weights[:0:-1], strict=True):
-            errors.insert(0, output * (1 - output) * (errors[0] @ w.T))
+        # An output neuron has Err_j = T_j - O_j with the log loss, and O_j (1 - O_j) times that with squared error.
+        output = outputs[-1]
+        error = targets - output
+        if loss == "squared_error":
+            error *= output * (1 - output)
+        errors = [error]
+        # A hidden neuron has Err_j = O_j (1 - O_j) Σ Err_k w_jk, where k runs over the next layer.
+        hidden_layers = range(1, len(self.weights))  # layer 0 holds the inputs
+        for layer in reversed(hidden_layers):
+            output = outputs[layer]
+            error = output * (1 - output) * (error @ self.weights[layer].T)
+            errors.insert(0, error)
         return errors
 
     def _step(self, X: np.ndarray, targets: np.ndarray, rate: float, loss: str) -> Backpropagation:

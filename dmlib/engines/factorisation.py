@@ -104,8 +104,11 @@ class Factorisation:
         W = inverse @ (A.T @ B)
         return W + inverse @ (A.T @ (B - A @ W))  # solving again for the residuals recovers the lost digits
 
-    def shortest_least_squares(self, b: np.ndarray) -> np.ndarray:
-        """Of the w that minimise ‖A w - b‖, the one with the smallest length. A constant column gets weight 0."""
+    def solve_normal_equations(self, b: np.ndarray) -> np.ndarray:
+        """The least-squares weights: the w with AᵀA w = Aᵀb, or the shortest such w if there are many.
+
+        A constant column gets weight 0.
+        """
         w = np.zeros(self.A.shape[1])
         used = self.varying
         if len(used) == len(self.independent):

@@ -93,7 +93,7 @@ def test_the_shortest_solution_is_that_of_the_pseudoinverse(shape):
     X, y = rng.randn(*shape), rng.randn(shape[0])
     means, A = deviations(np.column_stack([X, 2 * X[:, 0], np.ones(len(X))]))
     assert_allclose(
-        Factorisation(A, means).shortest_least_squares(y), np.linalg.pinv(A, 1e-10) @ y, atol=1e-12
+        Factorisation(A, means).solve_normal_equations(y), np.linalg.pinv(A, 1e-10) @ y, atol=1e-12
     )
 
 
