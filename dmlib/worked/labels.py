@@ -107,6 +107,12 @@ SINGLE_NAMES = {
     marked("complete"),
     marked("average"),
     marked("ward"),
+    # The presentation's rubric
+    marked("message"),
+    marked("figures"),
+    marked("uncertainty"),
+    marked("delivery"),
+    marked("questions"),
     # Simulated shapes
     marked("blobs"),
     marked("stretched"),
