@@ -72,13 +72,16 @@ class AdaBoost(TreeEnsemble):
         self.criterion = criterion
 
     def _rounds(self, sample: Sample) -> Iterator[Round]:
+        # Only the weights change between rounds, so each attribute's values are sorted once, here.
         root = Level.root(sample).presorted()
         choose = partial(best_splits, criterion=self.criterion)
         weight = shares_of(sample.weight)
         total_alpha = 0.0
         for t in range(self.n_estimators):
-            # 1. Fit a tree to the weighted rows, and measure its weighted error.
+            # 1. Fit a tree to the weighted rows.
             [tree] = grow(root.reweighted(weight), choose, self.max_depth)
+
+            # 2. Compute its error, the total weight of the misclassified rows.
             wrong = predicted_classes(tree, sample.X) != sample.y
             error = float((weight * wrong).sum())
             if error >= 1 - 1 / sample.n_classes - TIE:
@@ -90,7 +93,7 @@ class AdaBoost(TreeEnsemble):
                     yield Round(tree, wrong, error, 0.0)
                 return
 
-            # 2. The smaller its error, the larger the weight of its vote.
+            # 3. Give the tree the weight α. The smaller its error, the larger the weight of its vote.
             odds = (1 - error) / (error or MIN_ERROR)
             alpha = self.learning_rate * math.log(odds * (sample.n_classes - 1))
             if error == 0:
@@ -99,7 +102,7 @@ class AdaBoost(TreeEnsemble):
             yield Round(tree, wrong, error, alpha)
             total_alpha += alpha
 
-            # 3. Give more weight to the rows that it misclassified.
+            # 4. Multiply the weights of the misclassified rows by e^α, and divide all the weights by their sum.
             weight = reweigh(weight, wrong, alpha)
 
     def fit(self, X: TableLike, y: ArrayLike) -> Self:
@@ -113,6 +116,7 @@ class AdaBoost(TreeEnsemble):
         self.estimators_ = [self._member(tree) for tree in trees]
         self.estimator_errors_ = np.array(errors)
         self.estimator_weights_ = np.array(alphas)
+        # The sample merges identical rows. Row i of X is its row sample.position[i].
         self.wrong_ = np.array(wrong).take(sample.position, axis=1)
         return self
 

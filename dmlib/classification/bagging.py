@@ -72,9 +72,11 @@ class Bagging(TreeEnsemble):
         check_search_size(sample, self.max_features_)
 
         # 1. Draw a bootstrap sample for each tree.
-        self.draws_ = np.array([bootstrap(len(sample.position), rng) for _ in range(self.n_estimators)])
+        n_rows = len(sample.position)  # one position for each row of X
+        self.draws_ = np.array([bootstrap(n_rows, rng) for _ in range(self.n_estimators)])
 
-        # 2. Grow a CART tree on each sample, with no pruning.
+        # 2. Grow a CART tree on each sample, with no pruning. For speed, several trees grow at the same time:
+        #    ``roots`` has the root node of each, which holds the rows of that tree's bootstrap sample.
         self.estimators_ = []
         for roots in roots_in_batches(sample, self.draws_, self.max_features_):
             trees = grow(roots, partial(self._best_splits, rng=rng), self.max_depth)
@@ -94,6 +96,7 @@ class Bagging(TreeEnsemble):
         return best_splits(level, self.criterion, self.min_samples_leaf)
 
     def _evaluate_out_of_bag(self, sample: Sample) -> None:
+        # The sample merges identical rows. Row i of the training table is its row sample.position[i].
         X = sample.X[sample.position]
         y = sample.y[sample.position]
         n_voters = (self.draws_ == 0).sum(axis=0)

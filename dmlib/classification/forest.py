@@ -44,7 +44,7 @@ class RandomForest(Bagging):
         splits = Splits.none(len(level))
         for start in range(0, self.n_features_in_, self.max_features_):
             # 2. It takes CART's best split among the first few. A node that they cannot split tries the next few.
-            unsplit = splits.branches == 0
+            unsplit = splits.branches == 0  # a node with no branches has no split yet
             if not unsplit.any():
                 break
             drawn = shuffled[unsplit, start : start + self.max_features_]

@@ -25,7 +25,11 @@ class Kernel:
     coef0: float = 0
 
     def __call__(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
-        """The kernel of each row of A with each row of B."""
+        """The kernel of each row x of A with each row z of B.
+
+        The RBF kernel is exp(-γ‖x - z‖²). Since ‖x - z‖² = x·x - 2 x·z + z·z, one matrix product gives all the
+        exponents, which is faster than subtracting each pair of rows.
+        """
         left, right = self.factors(A, B)
         return self.from_products(left @ right.T)
 
@@ -39,6 +43,7 @@ class Kernel:
             return products
         if self.name == "poly":
             return (self.gamma * products + self.coef0) ** self.degree
+        # RBF: each product is the exponent -γ‖x - z‖², so the kernel is its exponential.
         products.clip(-100, 0, out=products)  # exp is slow when it underflows
         return np.exp(products, out=products)
 

@@ -1,4 +1,8 @@
-"""The k-nearest-neighbours classifier (aula 6)."""
+"""The k-nearest-neighbours classifier (aula 6).
+
+This file counts the votes. ``neighbours.py`` gives each neighbour its vote, and ``engines/nearest_neighbours.py``
+computes the distances and finds the nearest rows.
+"""
 
 from typing import Self
 
@@ -44,12 +48,13 @@ class KNN(Classifier, NeighbourModel):
         totals = np.zeros((len(queries), len(self.classes_)))
         distance_sums = np.zeros_like(totals)
         for near, votes in self._voters(queries):
+            # For each neighbour of each query: totals[query, class of the neighbour] += its vote.
+            # Unlike +=, np.add.at adds every vote when several neighbours have the same class.
             query_and_class = (near.queries[:, None], self.codes_[near.rows])
             np.add.at(totals, query_and_class, votes)
             np.add.at(distance_sums, query_and_class, votes * near.distances)
-        if (
-            self.weights == "uniform"
-        ):  # divided votes must add up to exact counts, for thresholds and ROC ties
+        if self.weights == "uniform":
+            # Rounding makes divided votes add up to exact counts, for thresholds and ROC ties.
             return totals.round(11) / self.n_neighbors, distance_sums
         return totals / totals.sum(axis=1, keepdims=True), distance_sums
 

@@ -119,12 +119,18 @@ class SVM(DecisionClassifier):
         dual = Dual.start(y, self.C)
         K = KernelMatrix(kernel, centred)
         first_steps, n_steps = smo(dual, K, self.tol, self.max_iter or 20_000 + 20 * len(y), STEPS_RECORDED)
+        # A multiplier that is 0 apart from rounding error becomes exactly 0, so its row is no support vector.
         alpha_y = rounded_to_limits(dual.alpha_y, dual.low, dual.high, K.squared_radius)
+        # A score is a sum of terms αy K. If they are huge, its rounding error makes the violation unreliable.
         rounding_error = np.finfo(float).eps * K.squared_radius * abs(dual.alpha_y).sum()
         converged = dual.violation() <= self.tol and rounding_error < 0.01
 
         # 3. The KKT conditions give the intercept.
-        b = dual.intercept() - dual.alpha_y @ centred @ origin
+        b = dual.intercept()
+        if kernel.name == "linear":
+            # Undo the centring: w·(x - origin) + b = w·x + (b - w·origin).
+            w = dual.alpha_y @ centred
+            b -= w @ origin
         return Machine(pair, rows, y, alpha_y, b, first_steps, n_steps, converged)
 
     def _collect_support_vectors(self) -> None:
@@ -172,7 +178,11 @@ class SVM(DecisionClassifier):
     def decision_function(self, X: TableLike) -> np.ndarray:
         """For two classes, each row's score. For more, each class's votes, plus a fraction that breaks ties."""
         votes, sums = self.tally(X)
-        return sums[:, 1] if len(self.classes_) == 2 else votes + sums / (4 * (abs(sums) + 1))
+        if len(self.classes_) == 2:
+            return sums[:, 1]
+        # This fraction increases with the sum, and is between -1/4 and 1/4, so it cannot outweigh half a vote.
+        tie_breaker = sums / (4 * (abs(sums) + 1))
+        return votes + tie_breaker
 
     def _kernel_for(self, X: np.ndarray) -> Kernel:
         with np.errstate(over="ignore", invalid="ignore"):

@@ -34,7 +34,7 @@ def wilson_interval(successes: ArrayLike, trials: ArrayLike, confidence: float =
     n = np.asarray(trials, float)
     if not ((x >= 0) & (x <= n) & np.isfinite(n)).all():
         raise ValueError(message("The number of successes must be between 0 and the number of trials."))
-    z = ndtri((1 + confidence) / 2)
+    z = ndtri((1 + confidence) / 2)  # the quantile of the standard normal distribution: 1.96 for 0.95
     centre = (x + z**2 / 2) / (n + z**2)
     half_width = z * np.sqrt(x * (n - x) / np.where(n > 0, n, 1) + z**2 / 4) / (n + z**2)
     # The formula gives exactly 0 and 1 in these two cases, but rounding errors would not.
@@ -64,11 +64,16 @@ def bootstrap_interval(
     {'estimate': 0.5, 'low': 0.0, 'high': 1.0}
     """
     check_number("level", level, 0, 1, above=True)
-    codes, names = pd.factorize(pd.Series(units), use_na_sentinel=False)
-    rows = np.arange(len(codes))
+    unit_of_row, names = pd.factorize(pd.Series(units), use_na_sentinel=False)
+    rows = np.arange(len(unit_of_row))
     n = len(names)
     rng = np.random.RandomState(0)
-    copies = (np.bincount(rng.randint(n, size=n), minlength=n) for _ in range(draws))
-    values = [statistic(np.repeat(rows, times[codes])) for times in copies]
+    values = []
+    for _ in range(draws):
+        # Draw n units with replacement. The sample has each row as many times as its unit was drawn.
+        drawn = rng.randint(n, size=n)
+        times_drawn = np.bincount(drawn, minlength=n)
+        sample = np.repeat(rows, times_drawn[unit_of_row])
+        values.append(statistic(sample))
     low, high = np.quantile(values, [(1 - level) / 2, (1 + level) / 2])
     return pd.Series({"estimate": statistic(rows), "low": low, "high": high})

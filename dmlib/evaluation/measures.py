@@ -28,7 +28,10 @@ def confusion_matrix(y: ArrayLike, predicted: ArrayLike, *, positive: Label | No
         classes.insert(0, classes.pop(classes.index(positive_class(classes, positive))))
     index = pd.Index(classes, dtype=object)
     size = len(classes)
-    cells = size * index.get_indexer(y.astype(object)) + index.get_indexer(predicted.astype(object))
+    row = index.get_indexer(y.astype(object))
+    column = index.get_indexer(predicted.astype(object))
+    # Number the matrix's cells row by row, from 0, and count how often each number occurs.
+    cells = size * row + column
     counts = np.bincount(cells, minlength=size**2).reshape(size, size)
     return pd.DataFrame(counts, pd.Index(classes, name="actual"), pd.Index(classes, name="predicted"))
 
@@ -88,7 +91,12 @@ def outcomes(y: ArrayLike, predicted: ArrayLike, *, positive: Label | None = Non
     """
     y, predicted = paired_columns(y, predicted, "predicted")
     positive = positive_class(sorted_classes(y, predicted), positive)
-    tp, fn, fp, tn = np.bincount(2 * (y != positive) + (predicted != positive), minlength=4).tolist()
+    is_positive = y == positive
+    predicted_positive = predicted == positive
+    tp = int(np.count_nonzero(is_positive & predicted_positive))
+    fn = int(np.count_nonzero(is_positive & ~predicted_positive))
+    fp = int(np.count_nonzero(~is_positive & predicted_positive))
+    tn = int(np.count_nonzero(~is_positive & ~predicted_positive))
     return Outcomes(tp, fn, fp, tn, positive)
 
 
