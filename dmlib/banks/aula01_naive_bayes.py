@@ -123,7 +123,7 @@ def bearing_working(data: Data) -> Document:
 
 
 def worn_posterior(data: Data, ddof: int = 1, scaled: bool = True, prior: bool = True) -> float:
-    """The posterior from the formula, with one option for each usual mistake."""
+    """The posterior from the formula, with one option for each common mistake."""
     classes = data.table.groupby("state")["temperature"]
     sd = classes.std(ddof=ddof)
     scores = np.exp(-0.5 * ((data.temperature - classes.mean()) / sd) ** 2)

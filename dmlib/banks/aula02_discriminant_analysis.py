@@ -108,7 +108,7 @@ def draw_boundary(rng: RandomState) -> Data:
 
 
 def boundary(data: Data, matrix: Any = None, prior: float = 1, middle: float = 0.5) -> dict[str, Any]:
-    """The lesson's formulas, with one option for each usual mistake."""
+    """The lesson's formulas, with one option for each common mistake."""
     w = (np.linalg.inv(data.S) if matrix is None else matrix) @ np.subtract(data.mean_B, data.mean_A)
     odds = np.log(data.prior_B / (1 - data.prior_B))
     return {"w": w, "b": prior * odds - middle * w @ np.add(data.mean_A, data.mean_B)}

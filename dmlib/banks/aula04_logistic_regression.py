@@ -33,7 +33,7 @@ def fitted(model: Any, data: Data) -> Any:
 
 
 def line(data: Data, coding: str = "-1/+1", threshold: float = 0, sign: int = 1) -> dict[str, float]:
-    """The least-squares line and its boundary; each setting other than the default gives a usual mistake."""
+    """The least-squares line and its boundary; each setting other than the default gives a common mistake."""
     model = fitted(LeastSquaresClassifier(coding), data)
     b, w = sign * model.intercept_[0], sign * model.coef_[0, 0]
     return {"b": b, "w": w, "boundary": (threshold - b) / w}

@@ -146,7 +146,7 @@ def draw_round(rng: RandomState) -> Data:
 
 
 def one_round(data: Data, error: float | None = None, rescale: bool = True) -> dict[str, Any]:
-    """One round of AdaBoost. Each setting other than the default gives a usual mistake."""
+    """One round of AdaBoost. Each setting other than the default gives a common mistake."""
     weights, wrong = data.table["weight"].to_numpy(), (data.table["stump"] == "wrong").to_numpy()
     error = error or weights[wrong].sum()
     alpha = math.log((1 - error) / error)

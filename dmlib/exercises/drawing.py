@@ -79,7 +79,7 @@ def _read(form: Form, value: Any, options: dict[str, list[str]]) -> Any:
 
 
 def _wrong_options(form: Form, expected: Any, options: dict[str, list[str]]) -> dict[str, Any]:
-    """Each wrong option as a usual mistake."""
+    """Each wrong option as a common mistake."""
     mistakes = {}
     for part, choice in choices_in(form).items():
         for letter, option in zip(choice.letters, options[part], strict=True):
