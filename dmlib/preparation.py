@@ -8,6 +8,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold, TimeSeriesSplit, train_test_split
 
+from dmlib.features import TimeScale
 from dmlib.tables.dtypes import plain_column, plain_dtypes
 from dmlib.tables.inspection import audit
 from dmlib.text.language import marked, translated
@@ -180,6 +181,27 @@ def validation_folds(
         return list(GroupKFold(FOLDS).split(table, groups=table[group]))
     splitter = (StratifiedKFold if classes else KFold)(FOLDS, shuffle=True, random_state=0)
     return list(splitter.split(table, table[classes] if classes else None))
+
+
+def in_ranges(column: pd.Series) -> pd.Series:
+    """Numbers, dates or times as four groups of similar size, each named by its smallest and largest values.
+
+    Any other column, or one with at most ten different values, is returned as it is.
+
+    >>> import pandas as pd
+    >>> from dmlib.preparation import in_ranges
+    >>> in_ranges(pd.Series(range(12))).cat.categories.tolist()
+    ['0 to 2', '3 to 5', '6 to 8', '9 to 11']
+    """
+    if (values := plain_column(column)).dtype.kind not in "iufMm" or values.nunique() <= MOST_CATEGORIES:
+        return column
+    scale = TimeScale.of(values) if values.dtype.kind in "Mm" else None
+    numbers = scale.numbers(values) if scale else values
+    quarters = pd.qcut(numbers, 4, duplicates="drop").cat.remove_unused_categories()
+    ends = numbers.groupby(quarters, observed=True).agg(["min", "max"])
+    ends = ends.map(scale.written if scale else "{:.10g}".format)
+    names = [message("{low} to {high}", low=low, high=high) for low, high in ends.to_numpy()]
+    return quarters.cat.rename_categories(names)
 
 
 def _as_numbers(column: pd.Series) -> pd.Series:

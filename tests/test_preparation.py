@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from dmlib import datasets
-from dmlib.preparation import DistanceScaler, choose_columns, hold_out, validation_folds
+from dmlib.preparation import DistanceScaler, choose_columns, hold_out, in_ranges, validation_folds
 
 VISITS = pd.DataFrame({"day": [3, 1, 2, 2, 2, 4, 1, 1], "who": list("aabbccdd")}, index=list("stuvwxyz"))
 
@@ -94,3 +94,23 @@ def test_categories_dates_and_constants():
     assert list(Z) == ["k", "t", "c=a", "c=b"]
     np.testing.assert_allclose(Z, [[0, -1, half, 0], [0, 0, 0, half], [0, 1, 0, 0]], atol=1e-12)
     assert DistanceScaler().fit(table[["c"]]).transform(table).shape == (3, 2)
+
+
+@pytest.mark.parametrize(
+    ("values", "first", "last"),
+    [
+        (pd.to_timedelta(range(360, 720, 30), "min"), "06:00 to 07:00", "10:30 to 11:30"),
+        (pd.date_range("2024-12-30", periods=12), "2024-12-30 to 2025-01-01", "2025-01-08 to 2025-01-10"),
+        (pd.array([*range(12), None], "Int64"), "0 to 2", "9 to 11"),
+        (1e6 + np.arange(12) / 10, "1000000 to 1000000.2", "1000000.9 to 1000001.1"),
+    ],
+)
+def test_ranges_are_named_in_the_columns_own_units(values, first, last):
+    groups = in_ranges(pd.Series(values))
+    assert (groups[0], groups[11]) == (first, last)
+    assert groups.value_counts().tolist() == [3] * 4
+
+
+def test_categories_and_a_few_numbers_are_not_put_in_ranges():
+    for column in (pd.Series(list("abcdefghijkl")), pd.Series([1, 2, 3] * 9)):
+        assert in_ranges(column).equals(column)

@@ -109,6 +109,7 @@ def _tables(times: int) -> Iterator[Case]:
     )
     yield Case("choose_columns", "churn", churn, preparation.choose_columns, also=["check_columns"])
     yield Case("one_spelling", "churn", churn, preparation.one_spelling)
+    yield Case("in_ranges", "churn", churn, lambda table: preparation.in_ranges(table["monthly_charges"]))
     yield Case("validation_folds", "churn", churn, partial(preparation.validation_folds, classes="churn"))
     yield Case("TimesAsNumbers", "flights", partial(table, "flights", times), TimesAsNumbers().fit_transform)
     yield Case("hold_out", "churn", churn, preparation.hold_out)
