@@ -51,6 +51,8 @@ sphinx:
     html_static_path: [book/_static]
     html_css_files: [course.css, practice.css, api.css]
     html_js_files: [fit.js]
+    mathjax3_config:
+      chtml: {mtextInheritFont: true}  # the font of the formulas has no accented letters
     html_context: {default_mode: auto}  # without this the theme reports an error on a first visit
     html_theme_options:
       navbar_persistent: []  # without this the phone menu does not open

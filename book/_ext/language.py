@@ -10,9 +10,9 @@ from sphinx.search.en import SearchEnglish
 from sphinx.search.pt import SearchPortuguese
 
 from dmlib.text.language import language, translated, use_language
+from dmlib.text.scripts import script_messages
 
 SCRIPTS = Path(__file__).parent.with_name("_static")
-SCRIPT_MESSAGE = re.compile(r'\bmessage\(\s*("(?:[^"\\]|\\.)*")')
 
 
 def _without_accents(word: str) -> str:
@@ -36,10 +36,6 @@ class English(IgnoringAccents, SearchEnglish):
 
 class Portuguese(IgnoringAccents, SearchPortuguese):
     pass
-
-
-def script_messages(script: Path) -> list[str]:
-    return list(map(json.loads, SCRIPT_MESSAGE.findall(script.read_text(encoding="utf-8"))))
 
 
 def choose_language(app: Any, config: Any) -> None:

@@ -74,12 +74,22 @@
   const results = () => [...document.querySelectorAll(RESULTS)].filter(result => !result.matches(".block, .block *"));
   const fitAll = () => results().forEach(fit);
 
+  // A browser may break a line between a formula and the punctuation or the suffix after it.
+  function keepPunctuation(formula) {
+    const next = formula.nextSibling, mark = next?.nodeType === Node.TEXT_NODE && next.data.match(/^(-\p{Letter}+|[.,;:?)])+/u);
+    if (!mark) return;
+    next.deleteData(0, mark[0].length);
+    formula.append(mark[0]);
+    formula.style.whiteSpace = "nowrap";
+  }
+
   // The page's size changes when the screen turns, an answer unfolds or an exercise gets new numbers.
   addEventListener("load", async () => {
     await window.MathJax?.startup?.promise;
     await document.fonts.ready;
     const article = document.querySelector("article");
     if (!article) return; // the search page has none
+    article.querySelectorAll("span.math").forEach(keepPunctuation);
     fitAll();
     new ResizeObserver(() => requestAnimationFrame(fitAll)).observe(article);
     article.dataset.fitted = "yes";

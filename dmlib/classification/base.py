@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
+from sklearn.utils.multiclass import unique_labels
 
 from dmlib.numerics import first_best
 from dmlib.validation import TableLike
@@ -30,6 +31,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         is_known = actual.shape == predicted.shape and set(actual.tolist()) <= set(self.classes_.tolist())
         if is_known and sample_weight is None:
             return float(np.mean(predicted == actual))  # known labels need none of scikit-learn's slow checks
+        unique_labels(predicted, actual)  # refuses text beside numbers, which older scikit-learn scores as 0
         return float(super().score(X, y, sample_weight))
 
     def _allows_missing_values(self) -> bool:

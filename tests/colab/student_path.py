@@ -24,7 +24,7 @@ from dmlib.grading.assignment.key import Key
 from tests.grading.classroom import edited, read_grades
 from tests.support import ROOT
 
-LESSONS = ["aula01_naive_bayes", "aula08_classifier_practice", "aula11_partitional_clustering"]
+LESSONS = ["aula01_naive_bayes", "aula06_knn_and_evaluation", "aula11_partitional_clustering"]
 TEMPLATES = [f"project/{path.stem}" for path in sorted((ROOT / "lessons" / "project").glob("*.ipynb"))]
 ASSIGNED = ["aula01", "aula08", "aula11"]
 STUDENT = "2027001"

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pytest
 from filelock import FileLock
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.support import ROOT, need
 
 BUILD_ENGLISH = [Path(sys.executable).with_name("jupyter-book"), "build", ROOT, "-W", "--keep-going", "-nq"]
+expect.set_options(timeout=30_000)  # milliseconds to wait for a page, on a machine that runs other tests too
 
 
 @pytest.fixture(scope="module")

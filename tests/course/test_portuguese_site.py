@@ -79,6 +79,16 @@ def test_a_page_fits_a_phone(browser, both_sites, name):
     page.close()
 
 
+def test_a_term_of_the_glossary_is_beside_its_meaning_on_a_phone(browser, both_sites):
+    page = browser.new_page(offline=True, viewport=PHONE)
+    page.goto((both_sites / "pt" / "book" / "glossary.html").as_uri())
+    page.locator("article[data-fitted]").wait_for(timeout=90_000)
+    page.locator("#glossary-filter").fill("variavel de folga")
+    row = page.locator("section:has(> #glossary-filter) > div tbody tr:visible")
+    assert (row.count(), row.locator("td:visible").count()) == (1, 4)
+    page.close()
+
+
 @pytest.mark.parametrize("lesson", [page for page in NOTEBOOKS if "/project/" not in page])
 def test_a_deck_can_be_read(browser, both_sites, lesson, tmp_path):
     page = opened(browser, TREE / lesson, tmp_path)

@@ -14,8 +14,8 @@ from pathlib import Path
 from jinja2 import Environment
 from jinja2.ext import extract_from_ast
 
-from book._ext.language import script_messages
 from dmlib.text.comments import comments
+from dmlib.text.scripts import script_messages
 from tools.translation import ROOT
 from tools.translation.code import literals, text_of
 
