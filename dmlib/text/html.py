@@ -13,22 +13,24 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 # A browser stretches brackets only with a font for maths, so the page's style draws them.
 MATRIX = re.compile(r"<mo[^>]*>&#x0005B;</mo><mtable>((?:(?!<mtable).)*?)</mtable><mo[^>]*>&#x0005D;</mo>")
 BAR = '<mo stretchy="true">&#x000AF;</mo>'  # of \bar; stretched without a font for maths, it is not drawn
+MODULUS = '<mo stretchy="false">&#x0007C;</mo>'  # a browser would space it as an operator
 CURRENCY = re.compile(r"(?<![^\W_])(?:R|US)\$\Z")
 
 
 @lru_cache(maxsize=4096)
 def _mathml(latex: str, display: bool) -> str:
     latex = re.sub(r"\\(begin|end)\{aligned\}", r"\\\1{align*}", latex)
-    latex = re.sub(
-        r"\\[lr]([Vv])ert\b", lambda m: r"\|" if m[1] == "V" else "|", latex
-    )  # these do not stretch
+    # The plain bars do not stretch.
+    latex = re.sub(r"\\[lr]([Vv])ert\b", lambda m: r"\|" if m[1] == "V" else "|", latex)
+    latex = re.sub(r"(\\ln|\\log(?:_\w)?) (?=[\w\\])", r"\1\\,", latex)  # the converter leaves no space there
     latex = re.sub(r"\\arg\s*\\(max|min)", r"\\operatorname{arg\1}", latex)
     try:
         mathml = str(convert(latex, display="block" if display else "inline"))
     except Exception:  # the converter has an exception class for each kind of LaTeX that it lacks
         return f"<code>{escape(latex)}</code>"
     mathml = MATRIX.sub(r'<mtable class="matrix">\1</mtable>', mathml)
-    mathml = mathml.replace(BAR, BAR.replace("true", "false"))
+    mathml = mathml.replace(BAR, BAR.replace("true", "false")).replace("<mi>&#x000B1;</mi>", "<mo>±</mo>")
+    mathml = mathml.replace(MODULUS, MODULUS.replace("<mo", '<mo lspace="0" rspace="0"'))
     return re.sub(r"<(?!/?(?:m[a-z]+|none)\b)", "&lt;", mathml)  # it leaves the inside of \text{} unescaped
 
 
