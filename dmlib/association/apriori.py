@@ -80,9 +80,7 @@ class Apriori(BaseEstimator):
         first_level: Level = {(item,): count for item, count in item_counts.items() if count >= min_count}
         needed = {} if self.max_length == 1 else {item: positions[item] for (item,) in first_level}
         counter = BasketCounter(needed, n_baskets)
-        limits.check_before_search(
-            counter, min_count
-        )  # an error now, if the itemsets cannot fit in the limit
+        limits.check_before_search(counter, min_count)  # an early error, if there are too many itemsets
 
         self.levels_ = list(apriori(first_level, counter, min_count, limits))
         self.itemsets_ = _itemset_table(self.levels_, n_baskets)

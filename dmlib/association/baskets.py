@@ -78,9 +78,8 @@ def item_positions(baskets: Baskets) -> tuple[dict[Item, np.ndarray], int]:
     if not sizes:
         raise ValueError(message("There are no baskets."))
     numbers = np.fromiter(map(number_of.__getitem__, items), np.int64, len(items))
-    by_item = numbers.astype(np.min_scalar_type(len(number_of))).argsort(
-        kind="stable"
-    )  # small types sort faster
+    # Small types sort faster.
+    by_item = numbers.astype(np.min_scalar_type(len(number_of))).argsort(kind="stable")
     rows = np.repeat(np.arange(len(sizes)), sizes)[by_item]
     edges = [0, *np.bincount(numbers).cumsum().tolist()]
     positions = {item: rows[edges[i] : edges[i + 1]] for item, i in number_of.items()}

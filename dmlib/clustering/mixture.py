@@ -111,9 +111,7 @@ class GaussianMixture(ClusterMixin, BaseEstimator):
             partition, _ = pd.factorize(labels)
             if not any(np.array_equal(partition, earlier) for earlier in partitions):
                 partitions.append(partition)
-                responsibilities = np.eye(self.n_components)[
-                    labels
-                ]  # 1 for the row's cluster, 0 for the others
+                responsibilities = np.eye(self.n_components)[labels]  # 1 for the row's cluster, else 0
                 starts.append(maximisation(X, responsibilities, variances))
         return starts
 

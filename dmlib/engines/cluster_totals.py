@@ -14,9 +14,8 @@ class Cluster:
 
     members: np.ndarray
     totals: np.ndarray
-    error_scale: (
-        float  # the totals' rounding errors are proportional to this: their maximum when last added up from D
-    )
+    # The totals' rounding errors are proportional to this: their maximum when they were last added up from D.
+    error_scale: float
 
 
 def cluster_of(D: np.ndarray, members: np.ndarray) -> Cluster:

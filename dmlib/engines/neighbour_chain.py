@@ -19,9 +19,8 @@ class ClusterTable:
         self.D = D
         self.chain: list[int] = []
         self.removed = np.zeros(len(D))  # infinite for the clusters that no longer exist
-        self.visited = np.zeros(
-            len(D), dtype=bool
-        )  # true for the existing clusters whose rows are up to date
+        # True for the existing clusters whose rows are up to date.
+        self.visited = np.zeros(len(D), dtype=bool)
 
     def mutual_nearest_pair(self) -> tuple[int, int]:
         """Two clusters a < b that are each other's nearest, though another pair may be closer.

@@ -57,9 +57,8 @@ def largest_kth_distances(points: np.ndarray, k: int, n: int) -> np.ndarray:
     batch = max(2 * n, 64)
     while len(rows := np.flatnonzero(undecided(lower, upper))):
         rows = rows[np.argsort(-upper[rows])[:batch]]
-        lower[rows] = upper[rows] = kth_distances(
-            points, points[rows], k + 1
-        )  # the nearest is the point itself
+        # The nearest is the point itself.
+        lower[rows] = upper[rows] = kth_distances(points, points[rows], k + 1)
         batch *= 4
     return lower
 

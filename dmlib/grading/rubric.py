@@ -13,6 +13,8 @@ from dmlib.text.notices import translations
 TOP_LEVEL = 3
 LEVELS = [marked("level 0"), marked("level 1"), marked("level 2"), marked("level 3")]
 PARTS = (marked("report"), marked("presentation"))
+YES = ("yes", "y", "sim", "s", "true", "verdadeiro", "x")
+NO = ("no", "n", "nao", "false", "falso", "")
 DEFAULT_CRITERIA = Path(__file__).with_name("criteria.csv")
 
 
@@ -61,15 +63,10 @@ def read_criteria(path: Path) -> Rubrics:
                 message("each criterion needs a name of its own, and not {name!r}.", name=line[names])
             )
         seen.add(fold(line[names]))
-        is_individual = fold(line[individual]) in ("y", "s", "true", "x") or name_among(
-            ["yes"], line[individual]
-        )
-        if not (
-            is_individual or fold(line[individual]) in ("", "false") or name_among(["no"], line[individual])
-        ):
+        if (flag := fold(line[individual])) not in YES + NO:
             raise line.error(message("the column 'individual' must say yes or no."))
         criterion = Criterion(
-            line[names], weight_in(line, weights), bool(is_individual), tuple(line[c] for c in levels)
+            line[names], weight_in(line, weights), flag in YES, tuple(line[c] for c in levels)
         )
         rubrics[part_in(line, line[parts])].append(criterion)
     return rubrics

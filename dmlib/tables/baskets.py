@@ -116,9 +116,8 @@ def _pairs(header: list[str], body: Rows, ids: list[int], items: list[int], name
             )
         )
     if not named[1] and len(items) + 1 == sum(map(bool, header)) and not any(header[items[-1] + 1 :]):
-        items = (
-            list(range(ids[0] + 1, len(header))) if ids[0] < items[0] else items
-        )  # they go on past the header
+        # They go on past the header.
+        items = list(range(ids[0] + 1, len(header))) if ids[0] < items[0] else items
     baskets = [[row[j] for row in rows for j in items] for rows in groups]
     return list(map(_unlisted, baskets)) if _is_plural(header[items[0]]) else baskets
 

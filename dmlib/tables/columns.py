@@ -18,9 +18,8 @@ from dmlib.text.messages import message
 
 BOOLEANS = {"true": True, "false": False, "verdadeiro": True, "falso": False}
 NINES = str.maketrans("0123456789\1", "99999999990")
-CODE = re.compile(
-    r"0\d+|\d{16,}|\d+E\d+"
-)  # as a number it would lose its zeros, its last digits or its letter
+# As a number it would lose its zeros, its last digits or its letter.
+CODE = re.compile(r"0\d+|\d{16,}|\d+E\d+")
 MOST_SHARED = 100_000  # distinct texts of a column that are looked up
 ADDRESS = re.compile(r"((25[0-5]|2[0-4]\d|1?\d?\d)(\.|$)){4}")
 

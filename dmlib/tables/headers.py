@@ -18,9 +18,8 @@ from dmlib.text.messages import message
 TOP = 30  # the header is looked for in this many rows
 SAMPLE = 60  # rows that show what the columns hold
 SAMPLE_CELLS = 60_000  # a very wide table has fewer such rows
-PERIOD = re.compile(
-    rf"(19|20)\d\d(\.[12])?|.*\d[/-]\d.*|{NAMED}.*"
-)  # a year or a date may well name a column
+# A year or a date may well name a column.
+PERIOD = re.compile(rf"(19|20)\d\d(\.[12])?|.*\d[/-]\d.*|{NAMED}.*")
 UNIT = re.compile(r"[(\[].{1,20}[)\]]|%|R\$|[kmc]?[gm][23²³]?|km/h|m/s|°[CF]|ha")
 
 

@@ -102,9 +102,8 @@ class Body:
 
     def compare(self, rows: np.ndarray, own: np.ndarray, groups: np.ndarray) -> Evidence:
         """``groups`` numbers each row's group of parts, with -1 for none. ``own`` has the group of each of the rows."""
-        has_parts = (
-            np.bincount(groups[groups >= 0], minlength=own.max() + 1)[own] >= 2
-        )  # one may be equal by coincidence
+        # One may be equal by coincidence.
+        has_parts = np.bincount(groups[groups >= 0], minlength=own.max() + 1)[own] >= 2
         if has_parts.mean() < 0.25 or not self.amounts.size:
             return Evidence()
         rows, own = rows[has_parts][:COMPARED_ROWS], own[has_parts][:COMPARED_ROWS]

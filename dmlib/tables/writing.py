@@ -128,8 +128,7 @@ def xlsx_bytes(rows: Rows, title: str, layout: Layout = Layout()) -> bytes:  # n
         ):
             cell.alignment, row = wrapped, sheet.row_dimensions[cell.row]
             lines = sum(len(line) // width + 1 for line in str(cell.value or "").split("\n"))
-            row.height = min(
-                max(row.height or 0, 15 * lines), HIGHEST_ROW
-            )  # not every spreadsheet fits it by itself
+            # Not every spreadsheet fits it by itself.
+            row.height = min(max(row.height or 0, 15 * lines), HIGHEST_ROW)
     book.save(file)
     return file.getvalue()

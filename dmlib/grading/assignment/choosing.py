@@ -33,9 +33,8 @@ def qualified_name(bank: Bank, exercise: AnyExercise) -> str:
 def _together(banks: list[Bank]) -> list[AnyExercise]:
     pairs = [(bank, exercise) for bank in banks for exercise in bank.chosen("handout")]
     uses = Counter(exercise.name for _, exercise in pairs)
-    clashes = (
-        uses[e.name] > 1 and e.kind != "implement" for _, e in pairs
-    )  # a function's name is in its code
+    # A function's name is in its code.
+    clashes = (uses[e.name] > 1 and e.kind != "implement" for _, e in pairs)
     return [
         replace(e, name=qualified_name(b, e)) if clash else e
         for (b, e), clash in zip(pairs, clashes, strict=True)

@@ -120,9 +120,8 @@ class Launcher(ExitStack):
 
         def wait() -> int:
             code = started.wait()
-            return (
-                128 - code if self.sandbox.enabled and code > 128 else code
-            )  # bubblewrap's way to name a signal
+            # bubblewrap's way to name a signal.
+            return 128 - code if self.sandbox.enabled and code > 128 else code
 
         def processes() -> list[psutil.Process]:
             return [process, *process.children(recursive=True)]

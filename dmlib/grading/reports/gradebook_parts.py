@@ -18,6 +18,7 @@ MISSING = "missing"
 MARKS = (
     "nota", "mark", "grade", "nota final", "final", "total", "points", "pontos", "score",  # not for users
 )  # fmt: skip
+# As written by fold(), which empties a dash.
 ABSENT = (
     "",
     "f",
@@ -26,7 +27,7 @@ ABSENT = (
     "ausente",
     "absent",
     "missing",
-)  # as written by fold(), which empties a dash
+)
 
 
 @dataclass(frozen=True)
