@@ -55,7 +55,7 @@ class LinearRegression(RegressorMixin, BaseEstimator):
         Z /= scale
 
         # 2. Solve ZᵀZ w = Zᵀ(y - ȳ), and convert the weights back to the columns' own units.
-        factors = factorise(self, Z, means / scale)
+        factors = factorise(self, Z, means / scale)  # the means only indicate the rounding errors in Z
         w = factors.solve_normal_equations(self.targets_ - y_mean)
         self.coef_ = w / scale
         self.rank_ = len(factors.independent)
@@ -89,7 +89,7 @@ class KNNRegressor(RegressorMixin, NeighbourModel):
         """The neighbours' targets, averaged by their votes."""
         queries = self._queries(X)
         predicted = np.empty(len(queries))
-        for near, votes in self._voters(queries):
+        for near, votes in self._voters(queries):  # _voters is in classification/neighbours.py
             predicted[near.queries] = (votes * self.targets_[near.rows]).sum(axis=1) / votes.sum(axis=1)
         return predicted
 

@@ -93,6 +93,7 @@ def find_rules(
     max_rules: int,
 ) -> pd.DataFrame:
     """The table of the rules that satisfy the constraints, sorted by their itemsets and then by their bodies."""
+    # A constraint is either a set of items or a function. For a set, fixed_items gives it, and otherwise None.
     fixed_body = fixed_items("body", body, model.item_counts_)
     fixed_head = fixed_items("head", head, model.item_counts_)
     found = _rule_positions(model, min_confidence, fixed_body, fixed_head, max_head)

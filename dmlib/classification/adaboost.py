@@ -96,7 +96,7 @@ class AdaBoost(TreeEnsemble):
             # 3. Give the tree the weight α. The smaller its error, the larger the weight of its vote.
             odds = (1 - error) / (error or MIN_ERROR)
             alpha = self.learning_rate * math.log(odds * (sample.n_classes - 1))
-            if error == 0:
+            if error == 0:  # a perfect tree must outweigh all the earlier ones, and is the last
                 yield Round(tree, wrong, error, alpha + total_alpha)
                 return
             yield Round(tree, wrong, error, alpha)

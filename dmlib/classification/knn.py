@@ -1,7 +1,7 @@
 """The k-nearest-neighbours classifier (aula 6).
 
 This file counts the votes. ``neighbours.py`` gives each neighbour its vote, and ``engines/nearest_neighbours.py``
-computes the distances and finds the nearest rows.
+computes the distances, d(x, z) = √Σ (x_j - z_j)² by default, and finds the nearest rows.
 """
 
 from typing import Self

@@ -112,7 +112,7 @@ def _steps(dual: Dual, K: np.ndarray, tol: float) -> Iterator[tuple[int, int] | 
     A pair step makes b equal for two rows. A Newton step solves a linear system to make it equal for all free rows.
     """
     yield from pair_steps(dual, K, tol)
-    is_near_solution = tol < NEAR_SOLUTION
+    is_near_solution = tol < NEAR_SOLUTION  # tol is the violation that this round aims for
     if is_near_solution or dual.violation() > tol:
         yield from newton_steps_on_free_rows(dual.alpha_y, dual.b, dual.low, dual.high, K)
 

@@ -22,6 +22,7 @@ def gower(frame: TableLike, weights: Weights = None, asymmetric: Collection[Hash
     ``category`` is numeric in its ranks. In any other column :math:`d_j` is 0 for equal values and 1 otherwise.
     An attribute is left out of a pair's sums if either value is missing, or if it is named in ``asymmetric``
     and is false in both rows. ``weights`` is a list, or a dict by column in which the others weigh 1.
+    For a ratio attribute, give its logarithm.
 
     >>> import pandas as pd
     >>> from dmlib.clustering import gower

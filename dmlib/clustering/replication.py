@@ -1,4 +1,8 @@
-"""Whether clusters appear again in other rows (aula 12)."""
+"""Whether clusters appear again in other rows, for the clustering template.
+
+``assign_clusters`` is the third step of aula 12's stability check, whose other steps are in the notebook.
+``cluster_recovery`` is a similar check for each cluster separately, which the template explains.
+"""
 
 import numpy as np
 import pandas as pd

@@ -1,4 +1,7 @@
-"""Choosing k and the method, against a baseline with no clusters (aula 12)."""
+"""Choosing k and the method, against a baseline with no clusters.
+
+Aula 12 introduces the twins. The clustering template explains the rule that chooses among the candidates.
+"""
 
 from collections.abc import Hashable, Mapping
 

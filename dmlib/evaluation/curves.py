@@ -37,7 +37,7 @@ class ROC:
 
     @property
     def auc(self) -> float:
-        """The area under the curve, by the trapezoidal rule."""
+        """The area under the curve, by the trapezoidal rule. In counts, it adds up the cells of aula 6's grid."""
         return float(np.trapezoid(self.tp, self.fp) / (self.tp[-1] * self.fp[-1]))
 
     @property
