@@ -62,7 +62,9 @@ def _dbscan(model: DBSCAN) -> Document:
         counting,
         Step(r"Step 2. Connect the core rows that are within $\varepsilon$ of each other"),
         _members(model, "core", Text("core rows")),  # not for users
-        Step(r"Step 3. Assign each other row to the nearest core row, if it is within $\varepsilon$"),
+        Step(
+            r"Step 3. Assign each non-core row to the nearest core row within $\varepsilon$, if there is one"
+        ),
         _members(model, "border", Text("border rows")),  # not for users
         Text("The remaining rows are noise: **{rows}**.", rows=_names(model, model.labels_ == NOISE)),
         conclusion=model.labels_.tolist(),

@@ -50,7 +50,8 @@ def _grubbs(test: Discordancy) -> Document:
         _statistic(test),
         Step("Step 3. Find the critical value"),
         Text(
-            "With {degrees} degrees of freedom, Student's $t$ has a probability of {alpha}/{tails} above $t$ = {t}.",
+            "With {degrees} degrees of freedom, Student's $t$ exceeds {t} with probability {alpha}/{tails}. "
+            "Use $t$ = {t}.",
             degrees=test.n - 2,
             alpha=test.alpha,
             tails=test.chances,

@@ -136,7 +136,9 @@ def _curve(fit: CurveFit) -> Document:
     shown = [[i, *line] for i, line in enumerate(lines[: min(MOST_ROWS, lines.index(lines[-1]))])]
     return document(
         _first_step(fit, names),
-        Step("Step 3. Halve the step until it decreases the sum of squared residuals (SSE), and repeat"),
+        Step(
+            r"Step 3. Halve $\delta$ until the sum of squared residuals (SSE) decreases, then repeat from step 1"
+        ),
         Table([Text("step"), *names, Text("SSE")], [*shown, [Text("last"), *lines[-1]]]),
         Text("No further step decreases the SSE.")
         if fit.converged
