@@ -142,7 +142,12 @@ def _coefficients(model: LogisticRegression) -> Iterator[Block]:
         "standard error": Text("standard error"),  # not for users
         "odds ratio": Text("odds ratio"),  # not for users
     }
-    yield Step("Step 3. Compute the odds ratios $e^w$, relative to class {label}", label=model.classes_[0])
+    yield Step("Step 3. Compute the odds ratios $e^w$")
+    yield Text(
+        "The odds of a class are its probability divided by the probability of class {label}. "
+        "Adding 1 to an attribute multiplies the odds by that attribute's odds ratio.",
+        label=model.classes_[0],
+    )
     yield from first_lines(
         [Text("term"), *(titles[title] for title in table)],
         zip(names, *columns, strict=True),

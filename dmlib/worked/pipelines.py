@@ -46,7 +46,7 @@ def _scaling(model: Any, received: Any = None) -> Iterator[Block]:
     shows_only_votes = received is not None and isinstance(method, SVM) and len(method.classes_) > 2
     if not hasattr(model, "features_") or (needs_scaling and shows_only_votes):
         yield Text(
-            "The values below are those that reach the pipeline's last step, after its transformations."
+            "The pipeline transforms the data first. The calculation below uses the transformed values."
         )
     elif needs_scaling:
         yield from scaling_steps(model, None if received is None else _numbers(model, received))

@@ -67,8 +67,8 @@ class Working:
         yield Text(
             r"Every multiplier $\alpha$ starts at 0. A step adds $t$ to $\alpha_i y_i$ and subtracts it from "
             r"$\alpha_j y_j$. The violation is $b_i - b_j$, where $b_i$ is the intercept that puts row $i$ on its "
-            r"margin line. The step $t$ is the violation divided by $\eta$, the squared distance between the two "
-            "rows, unless a multiplier reaches a limit first."
+            r"margin line. The squared distance between the two rows is $\eta$. Then $t = (b_i - b_j)/\eta$. "
+            "The step is shorter if a multiplier reaches 0 or $C$ first."
         )
         states = list(takewhile(lambda state: len(state.moved) == 2, self.machine.first_steps[:MOST_STEPS]))
         alpha_y = [np.zeros(len(self.X)), *(state.alpha_y for state in states)]
