@@ -41,7 +41,7 @@ def _covariance(model: PCA, names: list[str]) -> Iterator[Block]:
         yield Text("The matrix is too large, so the components are computed by singular value decomposition.")
         return
     yield Text(
-        "For each pair of columns, add the products of their new values, and divide by $n - 1$ = {divisor}.",
+        "For each pair of columns, add the products of the centred values, and divide by $n - 1$ = {divisor}.",
         divisor=model.n_samples_ - 1,
     )
     sd = np.sqrt(model.covariance_.diagonal())
@@ -117,7 +117,7 @@ def _fit(model: PCA) -> Document:
         ),
         _first_direction(model),
         _loadings(model, names),
-        Step("Step 5. The scores: multiply each row of step 1 by each eigenvector"),
+        Step("Step 5. The scores: multiply each centred row by each eigenvector"),
         _table(
             Text("row"),
             range(len(scores)),
