@@ -30,7 +30,7 @@ def _mathml(latex: str, display: bool) -> str:
         return f"<code>{escape(latex)}</code>"
     mathml = MATRIX.sub(r'<mtable class="matrix">\1</mtable>', mathml)
     mathml = mathml.replace(BAR, BAR.replace("true", "false")).replace("<mi>&#x000B1;</mi>", "<mo>±</mo>")
-    mathml = mathml.replace(MODULUS, MODULUS.replace("<mo", '<mo lspace="0" rspace="0"'))
+    mathml = mathml.replace(MODULUS, MODULUS.replace("<mo", '<mo lspace="0" rspace="0"'))  # not for users
     return re.sub(r"<(?!/?(?:m[a-z]+|none)\b)", "&lt;", mathml)  # it leaves the inside of \text{} unescaped
 
 
