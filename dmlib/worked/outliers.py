@@ -50,8 +50,8 @@ def _grubbs(test: Discordancy) -> Document:
         _statistic(test),
         Step("Step 3. Find the critical value"),
         Text(
-            "With {degrees} degrees of freedom, Student's $t$ exceeds {t} with probability {alpha}/{tails}. "
-            "Use $t$ = {t}.",
+            "Use Student's $t$ distribution, with $n - 2$ = {degrees} degrees of freedom. "
+            "The probability of a value above {t} is {alpha}/{tails}, so $t$ = {t}.",
             degrees=test.n - 2,
             alpha=test.alpha,
             tails=test.chances,

@@ -48,7 +48,8 @@ def _line(model: LinearRegression) -> Document:
     return document(
         Step("Step 1. Write the normal equations"),
         Text(
-            "The matrix $A$ has {count} rows. It contains a column of ones and the attributes.", count=len(y)
+            "The matrix $A$ has {count} rows. It has a column of ones, and one column for each attribute.",
+            count=len(y),
         ),
         Formula(r"A^\top A \, \beta = A^\top y"),
         Text(
