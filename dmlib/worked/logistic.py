@@ -143,10 +143,16 @@ def _coefficients(model: LogisticRegression) -> Iterator[Block]:
         "odds ratio": Text("odds ratio"),  # not for users
     }
     yield Step("Step 3. Compute the odds ratios $e^w$")
+    if len(others) == 1:
+        yield Text("The odds of class {label} are $q/(1 - q)$.", label=others[0])
+    else:
+        yield Text(
+            "The odds of a class are its probability divided by the probability of class {label}.",
+            label=model.classes_[0],
+        )
     yield Text(
-        "The odds of a class are its probability divided by the probability of class {label}. "
-        "Adding 1 to an attribute multiplies the odds by that attribute's odds ratio.",
-        label=model.classes_[0],
+        "Adding 1 to an attribute multiplies the odds by that attribute's odds ratio. "
+        "For the intercept, the last column gives the odds when every attribute is 0."
     )
     yield from first_lines(
         [Text("term"), *(titles[title] for title in table)],

@@ -65,9 +65,11 @@ class Working:
     def first_steps(self) -> Iterator[Block]:
         yield Step("Step 2. The first steps of SMO on the dual problem")
         yield Text(
-            r"Every multiplier $\alpha$ starts at 0. A step adds $t$ to $\alpha_i y_i$ and subtracts it from "
-            r"$\alpha_j y_j$. The violation is $b_i - b_j$, where $b_i$ is the intercept that puts row $i$ on its "
-            r"margin line. The squared distance between the two rows is $\eta$. Then $t = (b_i - b_j)/\eta$. "
+            r"Every multiplier $\alpha$ starts at 0. Each step chooses two rows, $i$ and $j$. "
+            r"Let $b_i$ be the intercept that puts row $i$ on its margin line. "
+            r"The pair violates the KKT conditions by $b_i - b_j$. "
+            r"The squared distance between the two rows is $\eta$. The step adds $t = (b_i - b_j)/\eta$ to "
+            r"$\alpha_i y_i$, and subtracts $t$ from $\alpha_j y_j$. "
             "The step is shorter if a multiplier reaches 0 or $C$ first."
         )
         states = list(takewhile(lambda state: len(state.moved) == 2, self.machine.first_steps[:MOST_STEPS]))
