@@ -13,8 +13,8 @@ from dmlib.text.notices import translations
 TOP_LEVEL = 3
 LEVELS = [marked("level 0"), marked("level 1"), marked("level 2"), marked("level 3")]
 PARTS = (marked("report"), marked("presentation"))
-YES = ("yes", "y", "sim", "s", "true", "verdadeiro", "x")
-NO = ("no", "n", "nao", "false", "falso", "")
+YES = ("yes", "y", "s", "true", "verdadeiro", "x")  # name_among adds the translations of yes and no
+NO = ("no", "n", "false", "falso", "")
 DEFAULT_CRITERIA = Path(__file__).with_name("criteria.csv")
 
 
@@ -63,7 +63,7 @@ def read_criteria(path: Path) -> Rubrics:
                 message("each criterion needs a name of its own, and not {name!r}.", name=line[names])
             )
         seen.add(fold(line[names]))
-        if (flag := fold(line[individual])) not in YES + NO:
+        if (flag := name_among(YES + NO, line[individual])) is None:
             raise line.error(message("the column 'individual' must say yes or no."))
         criterion = Criterion(
             line[names], weight_in(line, weights), flag in YES, tuple(line[c] for c in levels)
