@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from math import inf
 from pathlib import Path
 
-from dmlib.grading.intake.sheets import Line, Sheet, fold
+from dmlib.grading.intake.sheets import Line, Sheet, entry, fold
 from dmlib.text.language import marked, translated
 from dmlib.text.messages import message
 from dmlib.text.notices import translations
@@ -13,7 +13,7 @@ from dmlib.text.notices import translations
 TOP_LEVEL = 3
 LEVELS = [marked("level 0"), marked("level 1"), marked("level 2"), marked("level 3")]
 PARTS = (marked("report"), marked("presentation"))
-YES = ("yes", "y", "s", "true", "verdadeiro", "x")  # name_among adds the translations of yes and no
+YES = ("yes", "y", "s", "true", "verdadeiro", "x", "✓", "✔")  # name_among adds the translations
 NO = ("no", "n", "false", "falso", "")
 DEFAULT_CRITERIA = Path(__file__).with_name("criteria.csv")
 
@@ -41,7 +41,7 @@ def weight_in(line: Line, column: str) -> float:
 
 def name_among(names: Sequence[str], text: str) -> str | None:
     """Which of our own names a cell holds, in any language."""
-    return next((name for name in names if fold(text) in map(fold, translations(name))), None)
+    return next((name for name in names if entry(text) in map(entry, translations(name))), None)
 
 
 def part_in(line: Line, text: str) -> str:

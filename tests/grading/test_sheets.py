@@ -4,6 +4,7 @@ import pytest
 from dmlib.grading.intake.roster import Student, read_roster
 from dmlib.grading.intake.sheets import Sheet
 from dmlib.grading.intake.worksheets import read_worksheet
+from dmlib.grading.reports.gradebook_parts import sheet_part
 from dmlib.grading.rubric import DEFAULT_CRITERIA, RUBRICS, read_criteria
 from tests.grading.classroom import dmlib
 
@@ -145,3 +146,22 @@ def test_thousands_marks_in_ids_and_a_total_under_the_criteria_change_nothing(tm
         DEFAULT_CRITERIA.read_text(encoding="utf-8") + "Total,,200,,,,,\n", encoding="utf-8"
     )
     assert read_criteria(tmp_path / "c.csv") == RUBRICS
+
+
+def test_a_symbol_is_not_taken_for_an_empty_cell(tmp_path):
+    def individual(*cells):
+        rows = "".join(f"report,c{i},1,{cell},a,b,c,d\n" for i, cell in enumerate(cells))
+        header = "part,criterion,weight,individual,level 0,level 1,level 2,level 3\n"
+        (tmp_path / "c.csv").write_text(header + rows, encoding="utf-8")
+        return [criterion.individual for criterion in read_criteria(tmp_path / "c.csv")["report"]]
+
+    def share(cell):
+        (tmp_path / "p.csv").write_text(f"id,nome,nota\n1,Ana,5\n2,Rui,{cell}\n3,Eva,7\n", encoding="utf-8")
+        return sheet_part(tmp_path / "p.csv", 1, "nota", 10, []).shares[Student("2", "Rui")]
+
+    assert individual("✓", "✔\ufe0f", "SIM", "–", "Não", "") == [True, True, True, False, False, False]
+    with pytest.raises(ValueError, match="must say yes or no"):
+        individual("?")
+    assert share("–") == share("Faltou") == "missing"
+    with pytest.raises(ValueError, match="row 3"):
+        share("?")

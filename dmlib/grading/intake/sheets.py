@@ -42,6 +42,15 @@ def fold(text: str) -> str:
     return " ".join("n" if w in ("no", "num", "numero") else w for w in words if w not in ("de", "do", "da"))
 
 
+def entry(text: str) -> str:
+    """A cell as ``fold`` writes it, except that only a dash counts as an empty cell. Other symbols stay.
+
+    >>> entry("Faltou."), entry("–"), entry("?")
+    ('faltou', '', '?')
+    """
+    return fold(text) or text.strip(" -–—−\ufe0f")
+
+
 def whole_numbers(cells: list[str]) -> list[str]:
     """A column less the ".0" that a program may put after every one of its numbers. In an id it would be a digit.
 

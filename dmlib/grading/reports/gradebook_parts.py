@@ -7,7 +7,7 @@ from pathlib import Path
 from dmlib.exercises.tasks import student_id
 from dmlib.grading.intake.names import spelling
 from dmlib.grading.intake.roster import Student
-from dmlib.grading.intake.sheets import IDS, NAMES, SURNAMES, Line, Sheet, fold
+from dmlib.grading.intake.sheets import IDS, NAMES, SURNAMES, Line, Sheet, entry, fold
 from dmlib.grading.marks.records import FILE, Records
 from dmlib.grading.reports.project import read_project_sheet
 from dmlib.tables.numbers import typed_number
@@ -18,16 +18,7 @@ MISSING = "missing"
 MARKS = (
     "nota", "mark", "grade", "nota final", "final", "total", "points", "pontos", "score",  # not for users
 )  # fmt: skip
-# As written by fold(), which empties a dash.
-ABSENT = (
-    "",
-    "f",
-    "falta",
-    "faltou",
-    "ausente",
-    "absent",
-    "missing",
-)
+ABSENT = ("", "f", "falta", "faltou", "ausente", "absent", "missing")  # as written by entry()
 
 
 @dataclass(frozen=True)
@@ -122,7 +113,7 @@ def sheet_part(path: Path, weight: float, column: str | None, out_of: float, kno
         student = Student(line[ids], name) if fold(line[ids]) else _student_called(line, name, known)
         if student_id(student.id) in {student_id(other.id) for other in shares}:
             raise line.error(message("the student {id} is on an earlier row too.", id=student.id))
-        if fold(line[marks]) in ABSENT:
+        if entry(line[marks]) in ABSENT:
             shares[student] = MISSING if line[marks] else "unmarked"
         else:
             shares[student] = (line.mark(marks, out_of) or 0) / out_of
