@@ -67,7 +67,7 @@ class Working:
         yield Text(
             r"Every multiplier $\alpha$ starts at 0. Each step chooses two rows, $i$ and $j$. "
             r"Let $b_i$ be the intercept that puts row $i$ on its margin line. "
-            r"The pair violates the KKT conditions by $b_i - b_j$. "
+            r"The difference $b_i - b_j$ measures how much the pair violates the KKT conditions. "
             r"The squared distance between the two rows is $\eta$. The step adds $t = (b_i - b_j)/\eta$ to "
             r"$\alpha_i y_i$, and subtracts $t$ from $\alpha_j y_j$. "
             "The step is shorter if a multiplier reaches 0 or $C$ first."
