@@ -40,7 +40,8 @@ def _grubbs(test: Discordancy) -> Document:
         )
     )
     p_value = Text(
-        "The p-value, the smallest level at which it is an outlier, is {p}.", p=significant(test.p_value, 2)
+        "The p-value is {p}. This is the smallest level at which the test finds an outlier.",
+        p=significant(test.p_value, 2),
     )
     return document(
         Step(FIRST_STEPS[test.side]),
@@ -51,7 +52,7 @@ def _grubbs(test: Discordancy) -> Document:
         Step("Step 3. Find the critical value"),
         Text(
             "Use Student's $t$ distribution, with $n - 2$ = {degrees} degrees of freedom. "
-            "The probability of a value above {t} is {alpha}/{tails}, so $t$ = {t}.",
+            "The value that is exceeded with probability {alpha}/{tails} is $t$ = {t}.",
             degrees=test.n - 2,
             alpha=test.alpha,
             tails=test.chances,

@@ -9,7 +9,7 @@ def test_grubbs_sets_the_statistic_against_its_critical_value():
     working = explain(grubbs(datasets.uranium(), side="high"))
     assert "G = 2.4688 exceeds 2.0317: the value 245.57 is an outlier" in str(working)
     assert "0.05/8" in str(working) and "\\" not in str(working) and working.conclusion is True
-    assert "it is an outlier, is 1.5e-07." in str(working)  # as in R
+    assert "The p-value is 1.5e-07. This is the smallest level" in str(working)  # as in R
 
 
 def test_a_negative_suspect_and_a_constant_sample():
