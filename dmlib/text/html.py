@@ -14,6 +14,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 MATRIX = re.compile(r"<mo[^>]*>&#x0005B;</mo><mtable>((?:(?!<mtable).)*?)</mtable><mo[^>]*>&#x0005D;</mo>")
 BAR = '<mo stretchy="true">&#x000AF;</mo>'  # of \bar; stretched without a font for maths, it is not drawn
 MODULUS = '<mo stretchy="false">&#x0007C;</mo>'  # a browser would space it as an operator
+WITH_PUNCTUATION = re.compile(r'\(?<span class="math inline"><math .*?</math></span>[),.;:?]*')
 CURRENCY = re.compile(r"(?<![^\W_])(?:R|US)\$\Z")
 
 
@@ -64,12 +65,17 @@ def _parser(for_mathjax: bool, as_jupyter: bool = False) -> MarkdownIt:
     return parser
 
 
+def _unbroken(html: str) -> str:
+    """A browser would break a line between a formula and the punctuation beside it."""
+    return WITH_PUNCTUATION.sub(r'<span class="formula">\g<0></span>', html)  # not for users
+
+
 def notebook_html(markdown: str) -> str:
     """Markdown as Jupyter reads it: HTML is kept, and a formula may have spaces inside its dollar signs."""
-    return str(_parser(False, as_jupyter=True).render(markdown))
+    return _unbroken(_parser(False, as_jupyter=True).render(markdown))
 
 
 def to_html(markdown: str, *, for_mathjax: bool = False, inline: bool = False) -> str:
     """Any HTML in the Markdown stays text. With ``inline``, the result is not wrapped in a paragraph."""
     parser = _parser(for_mathjax)
-    return str(parser.renderInline(markdown) if inline else parser.render(markdown))
+    return _unbroken(parser.renderInline(markdown) if inline else parser.render(markdown))

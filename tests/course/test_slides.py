@@ -82,3 +82,17 @@ def test_only_marked_cells_are_shown_and_their_text_stays_text(browser, tmp_path
     assert " ".join(slide.split()) == "R$ 5 to R$ 9 <i>x</i> and <u> <b>42</b>"
     (tmp_path / "plain.ipynb").write_text(json.dumps(notebook(cells[:1])))
     assert main(["slides", str(tmp_path / "plain.ipynb")]) == 1 and "Slide Type" in capsys.readouterr().err
+
+
+def test_a_line_never_starts_with_the_punctuation_after_a_formula(browser, tmp_path):
+    cells = [markdown("# Talk"), markdown("## Means\n\nTake ($x + y$), then $z$.") | {"metadata": SLIDE}]
+    (tmp_path / "talk.ipynb").write_text(json.dumps(notebook(cells)))
+    page = opened(browser, tmp_path / "talk.ipynb", tmp_path)
+    page.keyboard.press("End")
+    lines = page.locator(".current main p").evaluate(
+        """p => {
+            Object.assign(p.style, {width: "1px", overflowWrap: "normal", lineHeight: "100px"});
+            return p.offsetHeight / 100;
+        }"""
+    )
+    assert lines == 4  # "Take", "(x + y),", "then" and "z."
