@@ -81,11 +81,12 @@ def vote_working(data: Data) -> Document:
     p, weight = data.table["p_fault"], data.table["weight"]
     votes = " + ".join(map(str, weight[p > 0.5]))
     products = " + ".join(rf"{w} \cdot {own}" for w, own in zip(weight, p, strict=True))
+    hard, soft = map(decimal, hard_and_soft_votes(data).values())
     return document(
         Step("Step 1. For the hard vote, add the weights of the models whose probability is above one half"),
-        Formula(rf"\frac{{{votes}}}{{{weight.sum()}}} = {decimal(hard_and_soft_votes(data)['hard'])}"),
+        Formula(rf"\frac{{{votes}}}{{{weight.sum()}}} = {hard}"),
         Step("Step 2. For the soft vote, multiply each probability by its weight"),
-        Formula(rf"\frac{{{products}}}{{{weight.sum()}}} = {decimal(hard_and_soft_votes(data)['soft'])}"),
+        Formula(rf"\begin{{aligned}}&\frac{{{products}}}{{{weight.sum()}}} \\ &= {soft}\end{{aligned}}"),
     )
 
 
