@@ -160,6 +160,11 @@ def _coefficients(model: LogisticRegression) -> Iterator[Block]:
         MOST_TERMS,
         len(table),
     )
+    yield from _cautions(model)
+
+
+def _cautions(model: LogisticRegression) -> Iterator[Block]:
+    """What a penalty, or a fit that did not converge, means for the table of coefficients."""
     if not np.isinf(model.C):
         yield Text(
             "The penalty, with $C$ = {C}, reduces the weights, so the usual standard errors are not valid.",
