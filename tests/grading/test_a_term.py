@@ -12,6 +12,7 @@ from dmlib.exercises import Handout
 from dmlib.grading.assignment.handouts import handout
 from dmlib.grading.assignment.key import Key
 from dmlib.grading.demo import right_answers
+from dmlib.grading.reports.project import read_project_sheet
 from tests.grading.classroom import (
     QUIZ,
     dmlib,
@@ -384,3 +385,11 @@ def test_a_project_sheet_of_an_earlier_release_still_counts(tmp_path):
     )
     assert dmlib("gradebook", "--project", sheet, 50, 50, "--out", tmp_path / "f.csv") == 0
     assert pd.read_csv(tmp_path / "f.csv")["final"].tolist() == [8.75]
+
+
+def test_teams_whose_names_differ_only_by_a_symbol_do_not_share_marks(tmp_path):
+    header = "student,name,team,problem,objectives,preprocessing,test set,method,evaluation,conclusions,"
+    rows = ["1,A,Equipe 🚀," + "3," * 11 + "3", "2,B,equipe🚀" + "," * 12, "3,C,Equipe 🔥" + "," * 12]
+    header += "message,figures,uncertainty,delivery,questions"
+    sheet = saved(tmp_path / "p.csv", "\n".join([header, *rows]), "utf-8")
+    assert [project.marks["report"] for project in read_project_sheet(sheet)[1]] == [10, 10, None]

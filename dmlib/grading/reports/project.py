@@ -1,5 +1,6 @@
 """The sheet on which the instructor marks the project. Its first rows hold the rubric that it is marked with."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -100,6 +101,11 @@ def _shared(line: Line, team: list[Line], column: str, most: float) -> float | N
     return given.pop() if given else None
 
 
+def _team_key(name: str) -> str:
+    """Letter case, accents and punctuation do not distinguish two teams. A symbol, such as an emoji, does."""
+    return fold(name) + "".join(c for c in name if unicodedata.category(c).startswith("S"))
+
+
 def _teams(lines: list[Line], ids: str, column: str | None) -> dict[str, list[Line]]:
     members: dict[str, list[Line]] = defaultdict(list)
     seen = set()
@@ -107,7 +113,7 @@ def _teams(lines: list[Line], ids: str, column: str | None) -> dict[str, list[Li
         if not line[ids] or student_id(line[ids]) in seen:
             raise line.error(message("the student's id is missing, or is on an earlier row too."))
         seen.add(student_id(line[ids]))
-        if team := fold(line[column]):
+        if team := _team_key(line[column]):
             members[team].append(line)
             if len(members[team]) > LARGEST_TEAM:
                 template = marked("team {team!r} has more than {most} members.")
@@ -151,7 +157,7 @@ def read_project_sheet(path: Path) -> tuple[Rubrics, list[Project]]:
     lines = [line for line in sheet.lines if not name_among(RUBRIC_ROWS, line[ids])]
     members, projects = _teams(lines, ids, teams), []
     for line in lines:
-        team = members[fold(line[teams])]
+        team = members[_team_key(line[teams])]
         comments = list(dict.fromkeys(filter(None, (other[shared] for other in team or [line]))))
         marks = _marks(sheet, rubrics, line, team)
         projects.append(
